@@ -1,0 +1,141 @@
+"""Reads a frame's inputs from Dynamo, and its guards from the guard tree that really runs."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+from torch.utils._python_dispatch import is_traceable_wrapper_subclass
+
+from .. import versions
+from ..origins import Origin
+from ..trace import Trace
+from .entry import Binding, Entry, Guard, Input, dimensions, storage_key
+
+_TENSOR_GUARD = re.compile(r", size=(\[[^\]]*\]), stride=(\[[^\]]*\])\)")
+# Where duck sizing gave several inputs one symbol, it stands for the one most surely guarded.
+_ROLE_ORDER = ("size", "scalar", "stride", "offset")
+
+
+def read(trace: Trace, installed: Any, unfiltered: Any) -> Entry:
+    """`installed` and `unfiltered` are the guard managers after and before `guard_filter_fn`."""
+    entry = Entry()
+    tensors, weights = _read_inputs(entry, trace.shape_env())
+    kept = _GuardTree(entry, trace, tensors, installed)
+    built = kept if unfiltered is installed else _GuardTree(entry, trace, tensors, unfiltered)
+    entry.guards = list(kept.guards.values())
+    entry.dropped_guards = [
+        guard for code, guard in built.guards.items() if code not in kept.guards
+    ]
+    if unguarded := len(weights & (built.matched - kept.matched)):
+        entry.skipped["the shape of a parameter or buffer whose guard was dropped"] = unguarded
+
+    # Dynamo also tracks tensors that the graph never takes, such as the base of a view.
+    taken = [each for name in tensors if name in built.matched for each in tensors[name]]
+    passed = taken + [each for each in entry.inputs.values() if each.role == "scalar"]
+    entry.name_symbols(sorted(passed, key=lambda each: _ROLE_ORDER.index(each.role)))
+    entry.name_symbols(list(entry.inputs.values()))
+    for each in passed:
+        if each.traced_as is not None and entry.sources.get(each.traced_as) != each.source:
+            _bind(entry, each, trace.layout_reads.get((each.role, each.storage or 0)))
+    return entry
+
+
+def _read_inputs(entry: Entry, shape_env: Any) -> tuple[dict[str, list[Input]], set[str]]:
+    """Returns the inputs of each tensor, and the names of the static weights left out."""
+    tensors: dict[str, list[Input]] = {}
+    weights = set()
+
+    def add_tensor(name: str, tensor: Any) -> None:
+        storage = storage_key(tensor)
+        added = (entry.add(*dimension, storage) for dimension in dimensions(name, tensor))
+        tensors[name] = list(filter(None, added))
+        if is_traceable_wrapper_subclass(tensor):
+            for attribute in tensor.__tensor_flatten__()[0]:
+                if isinstance(inner := getattr(tensor, attribute), torch.Tensor):
+                    add_tensor(f"{name}.{attribute}", inner)
+
+    for tracked in shape_env.tracked_fakes or ():
+        name, value = versions.source_name(tracked.source), tracked.fake
+        if not isinstance(value, torch.Tensor):
+            entry.add(name, "scalar", value)
+        elif _is_static_weight(name, value):
+            weights.add(name)
+        else:
+            add_tensor(name, value)
+    return tensors, weights
+
+
+def _is_static_weight(name: str, tensor: Any) -> bool:
+    is_weight = (
+        isinstance(tensor, torch.nn.Parameter) or "._buffers[" in name or "._parameters[" in name
+    )
+    return is_weight and not tensor._has_symbolic_sizes_strides
+
+
+def _bind(entry: Entry, each: Input, read_at: Origin | None) -> None:
+    if read_at is not None:
+        entry.bindings.append(Binding(each, read_at))
+    elif each.role == "stride" and any(
+        each.source in guard.sources for guard in entry.dropped_guards
+    ):
+        # Operators follow the strides that they are given, and Inductor's code asserts its own.
+        entry.trusted.append(Binding(each))
+    elif each.role != "offset":  # Kernels get a pointer past the offset.
+        entry.bindings.append(Binding(each))
+
+
+class _GuardTree:
+    """The conditions on numbers in one guard manager."""
+
+    def __init__(
+        self, entry: Entry, trace: Trace, tensors: dict[str, list[Input]], manager: Any
+    ) -> None:
+        self.guards: dict[str, Guard] = {}
+        self.matched: set[str] = set()  # the tensors that have a TENSOR_MATCH
+        self._entry = entry
+        for source, leaf in _leaves(manager.root):
+            kind = type(leaf).__name__
+            if kind == "TENSOR_MATCH":
+                self.matched.add(source)
+                if source in tensors:
+                    self._add_tensor_match(source, leaf.verbose_code_parts()[0])
+            elif kind == "EQUALS_MATCH" and source in entry.inputs:
+                self._add(leaf.verbose_code_parts()[0].partition(" (HINT: ")[0])
+            elif kind in ("LAMBDA_GUARD", "SYMBOLIC_SHAPE_GUARD"):
+                for description in leaf.verbose_code_parts():
+                    if description in trace.guard_code:
+                        self._add(trace.guard_code[description], description.partition("  # ")[2])
+
+    def _add(self, code: str, reason: str = "") -> None:
+        guard = self._entry.read_guard(versions.without_float_carriers(code), reason)
+        if guard is not None:
+            self.guards.setdefault(guard.code, guard)
+
+    def _add_tensor_match(self, tensor: str, description: str) -> None:
+        match = _TENSOR_GUARD.search(description)
+        if match is None:
+            raise ValueError(f"unreadable tensor guard: {description}")
+        for role, values in zip(("size", "stride"), match.groups(), strict=True):
+            for index, value in enumerate(ast.literal_eval(values)):
+                source = f"{tensor}.{role}()[{index}]"
+                if value is not None and source in self._entry.inputs:
+                    code = f"{source} == {value}"
+                    self.guards.setdefault(code, Guard(code, (source,), f"a static {role}"))
+
+
+def _leaves(root: Any) -> Iterator[tuple[str, Any]]:
+    pending = [root]
+    while pending:
+        manager = pending.pop()
+        source = manager.get_source()
+        for leaf in manager.get_leaf_guards():
+            yield source, leaf
+        children = list(manager.get_child_managers())
+        if hasattr(manager, "get_key_value_managers"):
+            for pair in manager.get_key_value_managers().values():
+                children += [child for child in pair if child is not None]
+        pending += reversed(children)
+    for leaf in root.get_epilogue_lambda_guards():
+        yield "", leaf

@@ -1,0 +1,101 @@
+"""Reads an exported program's inputs, and the checks that its module makes on them."""
+
+import inspect
+from collections.abc import Iterator
+from typing import Any
+from unittest import mock
+
+import torch
+from torch.utils import _pytree as pytree
+
+from .. import scalars, versions
+from ..terms import apply, is_finite
+from ..text.printer import Printer
+from .entry import Binding, Entry, Guard, Input, dimensions
+
+# Export traces every dynamic size as at least this, and lets smaller ones in all the same.
+_LEAST_TRACED_SIZE = 2
+
+
+def shape_env_of(program: Any) -> Any:
+    values = [scalars.example_value(node) for node in program.graph.nodes]
+    fake_mode = torch._guards.detect_fake_mode(values)
+    return fake_mode and fake_mode.shape_env
+
+
+def read(program: Any, shape_env: Any) -> Entry:
+    entry = Entry()
+    module, guard_code = _module_and_guard_code(program)
+    checked: list[Input] = []
+    for source, node in zip(
+        _sources(program, module), module.graph.find_nodes(op="placeholder"), strict=True
+    ):
+        value = scalars.example_value(node)
+        if isinstance(value, torch.Tensor):
+            added = [entry.add(*dimension) for dimension in dimensions(source, value)]
+            checked += [each for each in added if each is not None and each.role == "size"]
+        elif scalars.is_plain(value) and not isinstance(value, bool):
+            checked += filter(None, [entry.add(source, "scalar", value)])
+    # The module checks its inputs against their expressions as they stand after the trace.
+    checked = [each._replace(traced_as=shape_env.replace(each.traced_as)) for each in checked]
+    entry.name_symbols(checked)
+    entry.name_symbols(list(entry.inputs.values()))
+    entry.bindings = [
+        Binding(each) for each in checked if entry.sources.get(each.traced_as) != each.source
+    ]
+    entry.guards = list(_root_definitions(entry, checked))
+    if guard_code is None:
+        entry.guards += _hook_checks(entry, checked, program.range_constraints)
+    else:
+        entry.guards += filter(None, map(entry.read_guard, guard_code))
+    sizes = sorted(
+        {s for each in checked if each.role == "size" for s in each.traced_as.free_symbols}, key=str
+    )
+    entry.inner_given = tuple(apply("<=", _LEAST_TRACED_SIZE, symbol) for symbol in sizes)
+    return entry
+
+
+def _module_and_guard_code(program: Any) -> tuple[Any, list[str] | None]:
+    compiler = versions.export_guard_compiler()
+    if compiler is None:
+        return program.module(), None
+    with mock.patch.object(*compiler, wraps=getattr(*compiler)) as spy:
+        module = program.module()
+    return module, spy.call_args.args[0] if spy.called else None
+
+
+def _sources(program: Any, module: Any) -> list[str]:
+    args, kwargs = program.example_inputs
+    call = inspect.signature(module.forward).bind(*args, **kwargs)
+    call.apply_defaults()
+    return [f"L{pytree.keystr(path)}" for path, _ in pytree.tree_leaves_with_path(call.arguments)]
+
+
+def _root_definitions(entry: Entry, checked: list[Input]) -> Iterator[Guard]:
+    """With `2 * Dim("n")` alone no input is `n`, which the program finds from the derived size."""
+    known = set(entry.sources)
+    for each in checked:
+        offset, multiple = each.traced_as.as_coeff_Add()
+        factor, root = multiple.as_coeff_Mul()
+        if root.is_Symbol and root not in known:
+            known.add(root)
+            code = f"{root.name} == ({each.source} - {offset}) // {factor}"
+            yield Guard(code, (each.source,), "a derived dimension")
+
+
+def _hook_checks(entry: Entry, checked: list[Input], ranges: dict[Any, Any]) -> Iterator[Guard]:
+    """What the module's forward pre-hook checks, where the checks are not text."""
+    printer = Printer({})
+    for each in checked:
+        conditions = []
+        if (
+            len(each.traced_as.free_symbols) <= 1
+            and entry.sources.get(each.traced_as) != each.source
+        ):
+            conditions.append(f"== {printer.text(each.traced_as).code}")
+        if (bounds := ranges.get(each.traced_as)) is not None:
+            if is_finite(bounds.lower) and bounds.lower > _LEAST_TRACED_SIZE:
+                conditions.append(f">= {bounds.lower}")
+            if is_finite(bounds.upper):
+                conditions.append(f"<= {bounds.upper}")
+        yield from (Guard(f"{each.source} {condition}", (each.source,)) for condition in conditions)

@@ -1,0 +1,107 @@
+"""Prints the sections of a trace, leaving out what is no claim about the compiled graph."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import sympy
+
+from .. import versions
+from ..origins import Origin
+from ..terms import Term, UnsupportedTermError
+from ..text.printer import Printer, Text, symbol_name
+from ..trace import Claim, Condition, Section, Trace
+
+
+class Step(NamedTuple):
+    expr: str
+    compiled: str
+    given: tuple[str, ...] | None
+    kind: str
+    stage: str
+    origin: Origin
+
+
+class _NoClaimError(Exception):
+    """The term is about a symbol that the compiled graph does not have."""
+
+
+class Rendering:
+    def __init__(
+        self, trace: Trace, sections: Sequence[Section], inner_given: tuple[Term, ...] = ()
+    ) -> None:
+        self._shape_env: Any = trace.shape_env()
+        self._traced = versions.traced_values(self._shape_env)
+        self._inner_given = inner_given
+        self.printer = Printer(self._shape_env.unbacked_renamings)
+        self.symbols: dict[str, Any] = {}  # those printed so far, by name
+        self.skipped = sum((section.skipped for section in sections), Counter[str]())
+        bound = (symbol for section in trace.sections for symbol in section.bound)
+        self.bound = {symbol for each in bound for symbol in self.printer.text(each).symbols}
+        self._signs: dict[Any, str | None] = {}
+
+    def steps(self, claims: Iterable[Claim]) -> list[Step]:
+        steps: dict[Any, Step] = {}
+        for claim in claims:
+            given = claim.given if claim.given is None else claim.given + self._inner_given
+            printed = self._print([claim.expr, claim.compiled, *(given or ())])
+            if printed is not None:
+                (expr, compiled, *conditions), signs = printed
+                texts = None if given is None else tuple(dict.fromkeys(conditions + signs))
+                step = Step(expr, compiled, texts, claim.kind, claim.stage, claim.origin)
+                steps.setdefault(step[:3], step)
+        return list(steps.values())
+
+    def conditions(self, conditions: Iterable[Condition]) -> list[Condition]:
+        """The distinct conditions, with their text in place of their terms."""
+        texts: dict[str, Condition] = {}
+        for condition in conditions:
+            if (code := self.code(condition.term)) is not None:
+                texts.setdefault(code, condition._replace(term=code))
+        return list(texts.values())
+
+    def code(self, term: Term) -> str | None:
+        printed = self._print([term])
+        return None if printed is None else printed[0][0]
+
+    def is_input(self, symbol: Any) -> bool:
+        """Whether the symbol gets its value from the call, rather than from data or a loop."""
+        return symbol in self._traced
+
+    def _print(self, terms: Sequence[Term]) -> tuple[list[str], list[str]] | None:
+        """The terms' code, and the signs that sympy assumed of the loop indices in them."""
+        try:
+            texts: list[Text] = [self.printer.text(term) for term in terms]
+            symbols = frozenset().union(*(text.symbols for text in texts))
+            signs = sorted(filter(None, map(self._sign, symbols)))
+        except UnsupportedTermError as error:
+            self.skipped[str(error)] += 1
+        except RecursionError:
+            self.skipped["an expression nested too deeply"] += 1
+        except _NoClaimError:
+            pass
+        else:
+            self.symbols.update((symbol_name(symbol), symbol) for symbol in symbols)
+            return [text.code for text in texts], signs
+        return None
+
+    def _sign(self, symbol: Any) -> str | None:
+        if symbol not in self._signs:
+            self._signs[symbol] = self._admit(symbol)
+        return self._signs[symbol]
+
+    def _admit(self, symbol: Any) -> str | None:
+        if symbol in self._traced:
+            if not self._traced[symbol].is_Number:
+                raise UnsupportedTermError("the ragged size of a jagged tensor")
+            sources = self._shape_env.var_to_sources.get(symbol)
+            if sources and all(source.is_ephemeral() for source in sources):
+                raise _NoClaimError  # scaffolding for the example value of a view
+        elif symbol in self._shape_env.var_to_range:
+            if symbol not in self.bound:
+                raise _NoClaimError  # left behind by a retrace
+        elif isinstance(symbol, (sympy.Wild, sympy.Dummy)):
+            raise _NoClaimError  # part of a pattern
+        elif symbol.is_nonnegative:
+            return f"{int(bool(symbol.is_positive))} <= {symbol_name(symbol)}"
+        return None

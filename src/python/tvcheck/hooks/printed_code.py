@@ -1,0 +1,150 @@
+"""Sets each expression against the C++ or Python text that Inductor really prints for it."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any
+
+import sympy
+from torch._inductor import loop_body, scheduler
+from torch._inductor.codegen import common
+from torch.utils._sympy import printers
+
+from .. import masks, patches
+from ..patches import Function
+from ..terms import Code, Substituted, Term, UnsupportedTermError, apply, loop_ranges
+from ..text import c_code, python_code
+from ..text.printer import is_float_symbol
+from ..trace import Trace, of_backend
+
+
+class _Codegen(threading.local):
+    # The ranges and masks around the code being generated; None outside a loop body.
+    given: tuple[Term, ...] | None = None
+    # The sizes that the current kernel takes as arguments, and their names (`ks0`) inside it.
+    kernel_sizes: dict[Any, str] | None = None
+    captured: list[Term] | None = None
+    is_printing = False
+
+
+_codegen = _Codegen()
+
+
+def install(_: ModuleType) -> None:
+    patches.around(scheduler.SchedulerNode, "codegen", of_backend, _around_loop_body)
+    patches.around(loop_body.LoopBodyBlock, "__call__", of_backend, _around_block)
+    patches.observe(common.KernelArgs, "size", of_backend, _note_kernel_sizes)
+    # Inductor holds its printers' `doprint` as bound methods, which call these through `super()`.
+    for printer in (printers.CppPrinter, printers.PythonPrinter):
+        patches.around(printer, "doprint", _trace_of_printer, _around_print)
+
+
+@contextmanager
+def _setting(name: str, value: Any) -> Iterator[Any]:
+    outer = getattr(_codegen, name)
+    setattr(_codegen, name, value)
+    try:
+        yield value
+    finally:
+        setattr(_codegen, name, outer)
+
+
+def capturing() -> Any:
+    """A context that gives the list of the terms printed within it, as their text means them."""
+    return _setting("captured", [])
+
+
+def _trace_of_printer(printer: Any) -> Trace | None:
+    is_inductors = type(printer).__module__.startswith("torch._inductor")
+    return of_backend() if is_inductors and not _codegen.is_printing else None
+
+
+def _around_loop_body(trace: Trace, original: Function, node: Any, index_vars: Any) -> Any:
+    given = None
+    with trace.containing_faults():
+        given = loop_ranges(node.ranges_from_index_vars(index_vars))
+    with _setting("given", given):
+        return original(node, index_vars)
+
+
+def _around_block(trace: Trace, original: Function, block: Any) -> Any:
+    given = _codegen.given
+    with trace.containing_faults():
+        if given is not None:
+            given += masks.of_block(block)
+    with _setting("given", given):
+        return original(block)
+
+
+def _note_kernel_sizes(_: Trace, __: str, arguments: Any, *___: Any) -> None:
+    _codegen.kernel_sizes = arguments.sizevars
+
+
+def _around_print(
+    trace: Trace, original: Function, printer: Any, expr: Any, *args: Any, **kwargs: Any
+) -> Any:
+    if not isinstance(expr, sympy.Basic) or (expr.is_Atom and not expr.is_Float):
+        return original(printer, expr, *args, **kwargs)
+    with _setting("is_printing", True):
+        text = original(printer, expr, *args, **kwargs)
+    with trace.containing_faults():
+        try:
+            _record(trace, printer, expr, text)
+        except UnsupportedTermError as error:
+            trace.skip(str(error), text)
+            if _codegen.captured is not None:
+                _codegen.captured.append(expr)
+    return text
+
+
+def _record(trace: Trace, printer: Any, expr: Any, text: str) -> None:
+    is_c = isinstance(printer, printers.CppPrinter)
+    if type(printer).__name__ not in ("CppPrinter", "PythonPrinter"):
+        raise UnsupportedTermError(f"code printed by {type(printer).__name__}")
+    sizes = tuple(
+        (name, size) for size, name in (_codegen.kernel_sizes or {}).items() if name in text
+    )
+    if not trace.is_new((expr, text, sizes, _codegen.given)) and _codegen.captured is None:
+        return
+    symbols = {symbol.name: symbol for symbol in expr.free_symbols}
+    values = {**symbols, **dict(sizes)}
+    if is_c:
+        variables = {name: (value, _is_float(value)) for name, value in values.items()}
+        meaning = c_code.translate(text, variables)
+    else:
+        meaning = _read_python(text, values)
+    if _codegen.captured is not None:
+        _codegen.captured.append(meaning)
+        return
+    given = _codegen.given
+    if given is None and is_c and "%" in text and any(name.startswith("x") for name in symbols):
+        raise UnsupportedTermError("a remainder printed outside its loop body")
+    kind = "printed C++" if is_c else "printed Python"
+    trace.claim(kind, Substituted(expr, sizes), meaning, _for_lanes(given or (), symbols))
+
+
+def _is_float(value: Any) -> bool:
+    return isinstance(value, sympy.Symbol) and is_float_symbol(value)
+
+
+def _read_python(text: str, values: dict[str, Any]) -> Code:
+    def require_known(name: str) -> str:
+        if name not in values:
+            raise UnsupportedTermError("Python code with a name that is no symbol")
+        return name
+
+    try:
+        return Code(python_code.rewrite_inputs(text, values, require_known), values)
+    except SyntaxError:
+        raise UnsupportedTermError("Python code that is no expression") from None
+
+
+def _for_lanes(given: tuple[Term, ...], symbols: dict[str, Any]) -> tuple[Term, ...]:
+    """A vector kernel reaches element `x0 + x0_inner`, so ranges and masks are about that sum."""
+    lanes = tuple(
+        (outer, apply("+", symbols[outer], symbol))
+        for name, symbol in sorted(symbols.items())
+        if (outer := name.removesuffix("_inner")) != name and outer in symbols
+    )
+    return tuple(Substituted(condition, lanes) for condition in given) if lanes else given

@@ -1,0 +1,62 @@
+"""The last leg for a graph: write its dump, have it checked, and tell the user."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from . import TranslationValidationError, checker, notices, settings
+from .dump import assembly, storage
+from .dump.entry import Entry
+from .trace import Trace
+
+_UNRECORDED = (
+    "Code that PyTorch compiled without TV_CHECK and took from its cache has no steps to check.\n"
+    "Set TORCHINDUCTOR_CACHE_DIR to an empty folder to have it compiled again."
+)
+
+
+def validate(trace: Trace, graph: dict[str, Any], read_entry: Callable[[], Entry]) -> None:
+    """Check what `trace` has recorded since the last call. Raises only to report a verdict."""
+    trace.recording = False
+    trace.graph = trace.graph or graph
+    options = settings.read()
+    label = f"`{graph['name']}` ({graph['file']}:{graph['line']})"
+    result = None
+    with trace.containing_faults():
+        if trace.fault is None:
+            trace.entry = read_entry()
+            dump = assembly.assemble(trace, graph, options.assumptions)
+            saved = _save(dump, options.folder, label)
+            result = checker.check(saved, options) if options.checks else None
+    if trace.fault is not None:
+        notices.warn(f"{label} went unchecked: {trace.fault}")
+    if result is None:
+        return
+    for warning in result.warnings:
+        notices.warn(warning)
+    if result.verdict == "valid":
+        return
+    report = result.report.rstrip()
+    if result.verdict == "unknown" and "incomplete" in dump:
+        report += f"\n\n{_UNRECORDED}"
+    if isinstance(saved, Path):
+        report += f"\n\nThe dump is {saved}"
+    raises = result.verdict in options.raises_on
+    # With `suppress_errors`, Dynamo swallows the exception and runs the function eagerly.
+    if not raises or torch._dynamo.config.suppress_errors:
+        notices.warn(report)
+    if raises:
+        raise TranslationValidationError(report)
+
+
+def _save(dump: dict[str, Any], folder: Path, label: str) -> Path | bytes:
+    """The dump's file, or its content if there can be none."""
+    content = json.dumps(dump, allow_nan=False).encode()
+    try:
+        return storage.write(content, folder, f"{dump['graph']['id']}-{dump['graph']['name']}")
+    except OSError as error:
+        notices.warn(f"the dump of {label} was not saved: {error}")
+        return content

@@ -1,0 +1,37 @@
+"""What differs between PyTorch versions. Each function asks what exists."""
+
+import re
+import sys
+from typing import Any
+
+# Some versions reach a float input through the tensor that carries it into the graph.
+_FLOAT_CARRIER = re.compile(r"___as_tensor\((.+?)\)\.item\(\)")
+
+
+def without_float_carriers(code: str) -> str:
+    return _FLOAT_CARRIER.sub(r"\1", code) if "___as_tensor" in code else code
+
+
+def source_name(source: Any) -> str:
+    return without_float_carriers(source.name() if callable(source.name) else source.name)
+
+
+def traced_values(shape_env: Any) -> dict[Any, Any]:
+    """The value in the traced call of each symbol that has one."""
+    name = "backed_var_to_val" if hasattr(shape_env, "backed_var_to_val") else "var_to_val"
+    values: dict[Any, Any] = getattr(shape_env, name)
+    return values
+
+
+def autograd_cache_entry_class(autograd_cache: Any) -> Any:
+    if hasattr(autograd_cache, "GenericAOTAutogradResult"):
+        return autograd_cache.GenericAOTAutogradResult
+    return autograd_cache.GenericAOTAutogradCacheEntry
+
+
+def export_guard_compiler() -> tuple[Any, str] | None:
+    """Where an exported module's input checks are compiled from text, if they ever are text."""
+    import torch.export._unlift
+
+    module, name = sys.modules[torch.export._unlift.__name__], "_convert_guards_code_to_fn"
+    return (module, name) if hasattr(module, name) else None
