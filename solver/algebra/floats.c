@@ -1,0 +1,202 @@
+/* Floats as IEEE doubles: the few places where rounding can be shown not to matter. */
+#include "solver/algebra/algebra.h"
+#include "solver/float_code.h"
+
+#include <math.h>
+
+static bool is_within(struct algebra *al, poly_id p, size_t bits) {
+    poly_id limit = poly_constant(&al->polys, int_power_of_two(&al->integers, bits));
+    return prove_nonnegative(al, poly_sub(&al->polys, limit, p)) &&
+           prove_nonnegative(al, poly_add(&al->polys, limit, p));
+}
+
+static bool is_finite(struct algebra *al, poly_id code) {
+    poly_id largest =
+        poly_offset(&al->polys, poly_constant(&al->polys, al->logic->codes.infinity), -1);
+    return prove_nonnegative(al, poly_sub(&al->polys, largest, code)) &&
+           prove_nonnegative(al, poly_add(&al->polys, largest, code));
+}
+
+static poly_id unresolved(struct algebra *al, enum logic_op op, poly_id a, poly_id b) {
+    bool swap = a > b && (op == L_FLOAT_ADD || op == L_FLOAT_MUL);
+    return atom_poly(al, atom_make(al, ATOM_OPAQUE, swap ? b : a, swap ? a : b, op));
+}
+
+/* float-exact: m * 2**e is a float as it stands if |m| <= 2**53 and e is a float's exponent. */
+static bool exact_ratio(struct algebra *al, poly_id num, poly_id den, poly_id *code) {
+    struct polys *polys = &al->polys;
+    if (!poly_is_constant(polys, den))
+        return false;
+    integer divisor = poly_constant_term(polys, den);
+    size_t down = int_trailing_zeros(divisor),
+           up = int_trailing_zeros(poly_content(polys, num, true));
+    if (int_bit_length(divisor) != down + 1 || down > FLOAT_UNIT_BITS ||
+        up >= FLOAT_MAX_EXPONENT - DOUBLE_BITS)
+        return false;
+    poly_id mantissa = poly_shrink(polys, num, int_power_of_two(&al->integers, up));
+    *code =
+        poly_scale(polys, mantissa, int_power_of_two(&al->integers, FLOAT_UNIT_BITS + up - down));
+    return is_within(al, mantissa, DOUBLE_BITS);
+}
+
+static poly_id rounded_ratio(struct algebra *al, poly_id num, poly_id den) {
+    struct polys *polys = &al->polys;
+    int sign = prove_sign(al, den);
+    if (!sign)
+        return unresolved(al, L_RATIO, num, den);
+    if (!num)
+        return POLY_ZERO;
+    /* Rounding is symmetric, so the sign can go outside. */
+    int orientation = poly_orientation(polys, num);
+    integer common =
+        int_gcd(&al->integers, poly_content(polys, num, true), poly_content(polys, den, true));
+    num = poly_shrink(polys, poly_scale(polys, num, int_small(orientation)), common);
+    den = poly_shrink(polys, poly_scale(polys, den, int_small(sign)), common);
+    poly_id code;
+    if (poly_divide_exactly(polys, num, den, &code)) {
+        num = code;
+        den = POLY_ONE;
+    }
+    if (poly_is_constant(polys, num) && poly_is_constant(polys, den))
+        code = operate_opaquely(al, L_RATIO, num, den);
+    else if (exact_ratio(al, num, den, &code))
+        fire(al, RULE_FLOAT_EXACT, code);
+    else
+        code = unresolved(al, L_RATIO, num, den);
+    return poly_scale(polys, code, int_small((int64_t)sign * orientation));
+}
+
+/* float-exact-remainder: // and % are exact on floats that are at most 2**53 of one unit. */
+static bool exact_remainder(struct algebra *al, enum logic_op op, poly_id a, poly_id b,
+                            poly_id *code) {
+    struct polys *polys = &al->polys;
+    if (!prove_sign(al, b))
+        return false;
+    integer common =
+        int_gcd(&al->integers, poly_content(polys, a, true), poly_content(polys, b, true));
+    integer unit = int_power_of_two(&al->integers, int_trailing_zeros(common));
+    if (!is_within(al, poly_shrink(polys, a, unit), DOUBLE_BITS) ||
+        !is_within(al, poly_shrink(polys, b, unit), DOUBLE_BITS))
+        return false;
+    poly_id quotient = divide(al, a, b);
+    *code = op == L_FLOAT_MOD ? poly_sub(polys, a, multiply(al, b, quotient))
+                              : poly_scale(polys, quotient, al->logic->codes.one);
+    return true;
+}
+
+/* float-identity:    x * 1.0, x / 1.0 and x + 0.0 are x, whatever x is.
+ * float-rounds-once: on finite floats, + * and / give the exact result, rounded. */
+poly_id float_operation(struct algebra *al, enum logic_op op, poly_id a, poly_id b) {
+    struct polys *polys = &al->polys;
+    if (op == L_RATIO)
+        return rounded_ratio(al, a, b);
+    poly_id one = poly_constant(polys, al->logic->codes.one), code;
+    poly_id neutral = op == L_FLOAT_ADD ? POLY_ZERO : one;
+    if (op <= L_FLOAT_DIV && (b == neutral || (a == neutral && op != L_FLOAT_DIV)))
+        return fire(al, RULE_FLOAT_IDENTITY, b == neutral ? a : b);
+    if (op > L_FLOAT_MOD || !is_finite(al, a) || !is_finite(al, b))
+        return unresolved(al, op, a, b);
+    if (op > L_FLOAT_DIV)
+        return exact_remainder(al, op, a, b, &code) ? fire(al, RULE_FLOAT_EXACT_REMAINDER, code)
+                                                    : unresolved(al, op, a, b);
+    code = op == L_FLOAT_ADD   ? rounded_ratio(al, poly_add(polys, a, b), one)
+           : op == L_FLOAT_MUL ? rounded_ratio(al, multiply(al, a, b), multiply(al, one, one))
+                               : rounded_ratio(al, a, b);
+    return fire(al, RULE_FLOAT_ROUNDS_ONCE, code);
+}
+
+/* float-floor-quotient
+ *   matches  floor(a / b) or ceil(a / b)   with |a| <= 2**53 and 0 < b <= 2**1000
+ *   gives    a // b or -(-a // b)
+ * A quotient that is not whole is at least 1 / b from the next integer, and rounding moves it by
+ * less than |a / b| * 2**-53. */
+bool floor_of_quotient(struct algebra *al, poly_id p, poly_id *result) {
+    struct polys *polys = &al->polys;
+    atom_id atom;
+    integer coefficient, offset = poly_constant_term(polys, p);
+    if (!poly_is_linear_in_one(polys, p, &atom, &coefficient) || !int_is(coefficient, 1) ||
+        atom_kind(al, atom) != ATOM_OPAQUE || atom_key(al, atom).arg[2] != L_RATIO)
+        return false;
+    bool ceiling = int_is(int_sub(&al->integers, al->logic->codes.one, offset), 1);
+    poly_id a = atom_key(al, atom).arg[0], b = atom_key(al, atom).arg[1];
+    if ((!ceiling && !int_is(offset, 0)) || prove_sign(al, b) <= 0 ||
+        !is_within(al, a, DOUBLE_BITS) || !is_within(al, b, 1000))
+        return false;
+    *result = ceiling ? poly_neg(polys, divide(al, poly_neg(polys, a), b)) : divide(al, a, b);
+    fire(al, RULE_FLOAT_FLOOR_QUOTIENT, *result);
+    return true;
+}
+
+struct span {
+    double lo, hi; /* `hi` is NaN if the value may be */
+};
+
+/* Rounding a bound to the nearest float keeps it a bound, since the value is a float itself. */
+static struct span span_of_code(struct algebra *al, poly_id code) {
+    struct range range = poly_range(al, code);
+    const struct float_codes *codes = &al->logic->codes;
+    return (struct span){range.has_lo ? float_decode(&al->integers, codes, range.lo) : -INFINITY,
+                         range.has_hi ? float_decode(&al->integers, codes, range.hi) : NAN};
+}
+
+/* One end of num / den, for den >= 1. An end that is missing is infinite. */
+static double ratio_end(struct algebra *al, integer num, struct range den, bool toward_zero) {
+    if (toward_zero && !den.has_hi)
+        return 0;
+    return ratio_to_double(&al->integers, num, toward_zero ? den.hi : den.lo);
+}
+
+static struct span span_of_ratio(struct algebra *al, struct range num, struct range den) {
+    if (!range_at_least(den, 1))
+        return (struct span){-INFINITY, NAN};
+    return (struct span){num.has_lo ? ratio_end(al, num.lo, den, int_sign(num.lo) > 0) : -INFINITY,
+                         num.has_hi ? ratio_end(al, num.hi, den, int_sign(num.hi) < 0) : INFINITY};
+}
+
+static bool has_zero(struct span a) {
+    return a.lo <= 0 && a.hi >= 0;
+}
+
+static bool has_infinity(struct span a) {
+    return isinf(a.lo) || isinf(a.hi);
+}
+
+/* + * and / are monotonic in each operand, rounding included, so the ends are at the corners. */
+static struct span span_of_arithmetic(enum logic_op op, struct span a, struct span b) {
+    const struct span any = {-INFINITY, NAN};
+    if ((op == L_FLOAT_DIV && has_zero(b)) ||
+        (op == L_FLOAT_MUL &&
+         ((has_zero(a) && has_infinity(b)) || (has_zero(b) && has_infinity(a)))))
+        return any;
+    struct span result = {INFINITY, -INFINITY};
+    for (int corner = 0; corner < 4; corner++) {
+        double x = corner & 1 ? a.hi : a.lo, y = corner & 2 ? b.hi : b.lo;
+        double value = op == L_FLOAT_ADD ? x + y : op == L_FLOAT_MUL ? x * y : x / y;
+        if (isnan(value))
+            return any;
+        result = (struct span){fmin(result.lo, value), fmax(result.hi, value)};
+    }
+    return result;
+}
+
+struct range float_range(struct algebra *al, struct node key) {
+    enum logic_op op = key.arg[2];
+    struct span span = {-INFINITY, NAN};
+    if (op == L_RATIO) {
+        struct range num = poly_range(al, key.arg[0]);
+        span = span_of_ratio(al, num, poly_range(al, key.arg[1]));
+    } else {
+        struct span a = span_of_code(al, key.arg[0]);
+        if (op <= L_FLOAT_DIV)
+            span = span_of_arithmetic(op, a, span_of_code(al, key.arg[1]));
+        else if (op == L_FLOAT_SQRT)
+            span = a.lo >= 0 ? (struct span){sqrt(a.lo), sqrt(a.hi)} : (struct span){0, NAN};
+        else if (op == L_FLOAT_POW && a.lo >= 0)
+            span.lo = 0;
+    }
+    const struct float_codes *codes = &al->logic->codes;
+    return (struct range){float_encode(&al->integers, codes, span.lo),
+                          op >= L_FLOAT_POW ? codes->raised
+                                            : float_encode(&al->integers, codes, span.hi),
+                          true, true};
+}

@@ -1,0 +1,117 @@
+#include "solver/lemmas.h"
+
+#include "solver/float_code.h"
+
+enum { TABULATED_POWERS = 66, TABULATED_SYMBOLIC_POWERS = 5 };
+
+struct lemma {
+    struct logic *logic;
+    logic_id all;
+};
+
+#define MAKE(op, a, b) logic_make(logic, L_##op, a, b)
+
+static logic_id magnitude(struct logic *logic, logic_id a) {
+    return MAKE(MAX, a, MAKE(SUB, 0, a));
+}
+
+static logic_id two_to_the(struct logic *logic, size_t exponent) {
+    return logic_constant(logic, int_power_of_two(&logic->integers, exponent));
+}
+
+static void state(struct lemma *lemma, logic_id condition) {
+    lemma->all = logic_and(lemma->logic, lemma->all, condition);
+}
+
+static void state_if(struct lemma *lemma, logic_id condition, logic_id consequence) {
+    state(lemma, logic_implies(lemma->logic, condition, consequence));
+}
+
+static void describe_power(struct lemma *lemma, logic_id power, logic_id base, logic_id exponent) {
+    struct logic *logic = lemma->logic;
+    state_if(lemma, MAKE(LE, exponent, 0), MAKE(EQ, power, 1));
+    state_if(lemma, MAKE(LE, 0, base), MAKE(LE, 0, power));
+    state_if(lemma, MAKE(LE, 1, base), MAKE(LE, 1, power));
+    state_if(lemma, MAKE(LE, two_to_the(logic, 1), base),
+             logic_not(logic, MAKE(LE, power, exponent)));
+    int count = logic_is_constant(logic, base) ? TABULATED_POWERS : TABULATED_SYMBOLIC_POWERS;
+    for (int i = 1; i < count; i++) {
+        logic_id index = logic_constant(logic, int_small(i)), value = logic_product(logic, base, i);
+        state_if(lemma, MAKE(EQ, exponent, index), MAKE(EQ, power, value));
+        if (i + 1 == count)
+            state_if(lemma, MAKE(AND, MAKE(LE, index, exponent), MAKE(LE, 1, base)),
+                     MAKE(LE, value, power));
+    }
+}
+
+static void describe_bit_and(struct lemma *lemma, logic_id result, logic_id a, logic_id b) {
+    struct logic *logic = lemma->logic;
+    logic_id a_natural = MAKE(LE, 0, a), b_natural = MAKE(LE, 0, b), two = two_to_the(logic, 1);
+    state(lemma, MAKE(EQ, MAKE(LE, 0, result), MAKE(OR, a_natural, b_natural)));
+    state_if(lemma, logic_implies(logic, b_natural, a_natural), MAKE(LE, result, a));
+    state_if(lemma, logic_implies(logic, a_natural, b_natural), MAKE(LE, result, b));
+    state(lemma, MAKE(EQ, MAKE(MOD, result, two), MAKE(MIN, MAKE(MOD, a, two), MAKE(MOD, b, two))));
+}
+
+/* Where `when` holds, `code` is the float nearest to num / den codes, and den > 0. */
+static void describe_rounding(struct lemma *lemma, logic_id when, logic_id code, logic_id num,
+                              logic_id den) {
+    struct logic *logic = lemma->logic;
+    logic_id size = magnitude(logic, num), precision = two_to_the(logic, DOUBLE_BITS);
+    logic_id largest = two_to_the(logic, FLOAT_UNIT_BITS + FLOAT_MAX_EXPONENT - 1);
+    logic_id error = magnitude(logic, MAKE(SUB, MAKE(MUL, code, den), num));
+    state_if(lemma, when, MAKE(LE, code, logic_constant(logic, logic->codes.infinity)));
+    state_if(lemma, MAKE(AND, when, MAKE(LE, 0, num)), MAKE(LE, 0, code));
+    state_if(lemma, MAKE(AND, when, MAKE(LE, num, 0)), MAKE(LE, code, 0));
+    /* It is off by at most half a unit in the last place. */
+    state_if(lemma, MAKE(AND, when, MAKE(LE, size, MAKE(MUL, largest, den))),
+             MAKE(LE, MAKE(MUL, error, precision), MAKE(ADD, size, MAKE(MUL, den, precision))));
+    /* It does not cross an integer that is a float. */
+    logic_id one = logic_constant(logic, logic->codes.one), unit = MAKE(MUL, one, den);
+    logic_id floor = MAKE(MUL, MAKE(DIV, num, unit), one);
+    logic_id ceiling = MAKE(SUB, 0, MAKE(MUL, MAKE(DIV, MAKE(SUB, 0, num), unit), one));
+    state_if(lemma, MAKE(AND, when, MAKE(LE, size, MAKE(MUL, precision, unit))),
+             MAKE(AND, MAKE(LE, floor, code), MAKE(LE, code, ceiling)));
+}
+
+static logic_id is_finite(struct logic *logic, logic_id code) {
+    return logic_not(
+        logic, MAKE(LE, logic_constant(logic, logic->codes.infinity), magnitude(logic, code)));
+}
+
+static void describe_float(struct lemma *lemma, logic_id code, struct node node) {
+    struct logic *logic = lemma->logic;
+    const struct float_codes *codes = &logic->codes;
+    logic_id a = node.arg[0], b = node.arg[1], one = logic_constant(logic, codes->one);
+    state(lemma, MAKE(LE, MAKE(SUB, 0, logic_constant(logic, codes->infinity)), code));
+    state(lemma, MAKE(LE, code,
+                      logic_constant(logic, node.op >= L_FLOAT_POW ? codes->raised : codes->nan)));
+    if (node.op == L_VARIABLE || node.op > L_FLOAT_DIV) {
+        if (node.op == L_FLOAT_SQRT)
+            state(lemma, MAKE(LE, 0, code));
+        return;
+    }
+    logic_id finite =
+        node.op == L_RATIO ? LOGIC_TRUE : MAKE(AND, is_finite(logic, a), is_finite(logic, b));
+    if (node.op == L_FLOAT_ADD) {
+        describe_rounding(lemma, finite, code, MAKE(ADD, a, b), 1);
+    } else if (node.op == L_FLOAT_MUL) {
+        describe_rounding(lemma, finite, code, MAKE(MUL, a, b), one);
+    } else {
+        logic_id num = MAKE(MUL, logic_if(logic, MAKE(LE, 0, b), a, MAKE(SUB, 0, a)), one);
+        describe_rounding(lemma, MAKE(AND, finite, logic_not(logic, MAKE(EQ, b, 0))), code, num,
+                          magnitude(logic, b));
+    }
+}
+
+logic_id lemma_about(struct logic *logic, logic_id operation) {
+    struct lemma lemma = {logic, LOGIC_TRUE};
+    struct node node = logic_node(logic, operation);
+    if (node.op >= L_RATIO || node.op == L_VARIABLE)
+        describe_float(&lemma, operation, node);
+    else if (node.op == L_POW)
+        describe_power(&lemma, operation, node.arg[0], node.arg[1]);
+    else if (node.op == L_BIT_AND)
+        describe_bit_and(&lemma, operation, node.arg[0], node.arg[1]);
+    return lemma.all;
+}

@@ -1,0 +1,10 @@
+/* What Z3 is told of the operations that it cannot compute. */
+#ifndef TV_SOLVER_LEMMAS_H
+#define TV_SOLVER_LEMMAS_H
+
+#include "solver/logic.h"
+
+/* A condition that always holds of this power, mask, float operation or float variable. */
+logic_id lemma_about(struct logic *logic, logic_id operation);
+
+#endif

@@ -1,0 +1,114 @@
+#include "base/text.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static char *reserve(struct text *text, size_t extra) {
+    if (text->length + extra >= text->capacity) {
+        size_t capacity = 2 * (text->length + extra) + 64;
+        text->bytes = arena_resize(text->arena, text->bytes, capacity);
+        text->capacity = capacity;
+    }
+    return text->bytes + text->length;
+}
+
+void text_append_bytes(struct text *text, const char *bytes, size_t length) {
+    memcpy(reserve(text, length), bytes, length);
+    text_truncate(text, text->length + length);
+}
+
+void text_append(struct text *text, const char *string) {
+    text_append_bytes(text, string, strlen(string));
+}
+
+void text_vformat(struct text *text, const char *format, va_list arguments) {
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    if (length > 0)
+        text->length +=
+            (size_t)vsnprintf(reserve(text, (size_t)length), (size_t)length + 1, format, arguments);
+}
+
+void text_format(struct text *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(text, format, arguments);
+    va_end(arguments);
+}
+
+size_t utf8_length(const char *string) {
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *at = (const unsigned char *)string;
+    if (*at < 0x80)
+        return 1;
+    if (*at < 0xc0 || *at > 0xf4)
+        return 0;
+    size_t length = *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
+    uint32_t code = *at & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((at[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (at[i] & 0x3f);
+    }
+    bool surrogate = code >= 0xd800 && code <= 0xdfff;
+    return code < smallest[length] || code > 0x10ffff || surrogate ? 0 : length;
+}
+
+/* The code of a C0 or C1 control character, else -1. */
+static int control_code(const char *string, size_t length) {
+    const unsigned char *at = (const unsigned char *)string;
+    if (length == 1 && (*at < 0x20 || *at == 0x7f))
+        return *at;
+    return length == 2 && at[0] == 0xc2 && at[1] < 0xa0 ? at[1] : -1;
+}
+
+void text_append_printable(struct text *text, const char *string) {
+    while (*string) {
+        size_t length = utf8_length(string);
+        int code = length ? control_code(string, length) : (unsigned char)*string;
+        if (code >= 0 && code != '\t')
+            text_format(text, "\\x%02x", code);
+        else
+            text_append_bytes(text, string, length);
+        string += length ? length : 1;
+    }
+}
+
+void text_append_json(struct text *text, const char *string) {
+    text_append(text, "\"");
+    while (*string) {
+        size_t length = utf8_length(string);
+        int code = control_code(string, length);
+        if (!length)
+            text_append(text, "\\ufffd");
+        else if (code == '\n')
+            text_append(text, "\\n");
+        else if (code >= 0)
+            text_format(text, "\\u%04x", code);
+        else if (*string == '"' || *string == '\\')
+            text_format(text, "\\%c", *string);
+        else
+            text_append_bytes(text, string, length);
+        string += length ? length : 1;
+    }
+    text_append(text, "\"");
+}
+
+void text_truncate(struct text *text, size_t length) {
+    text->length = length;
+    if (text->bytes)
+        text->bytes[length] = '\0';
+}
+
+const char *text_string(const struct text *text) {
+    return text->bytes ? text->bytes : "";
+}
+
+char *text_release(const struct text *text) {
+    char *copy = malloc(text->length + 1);
+    return copy ? memcpy(copy, text_string(text), text->length + 1) : NULL;
+}

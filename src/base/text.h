@@ -1,0 +1,33 @@
+/* A growable string. */
+#ifndef TV_BASE_TEXT_H
+#define TV_BASE_TEXT_H
+
+#include "base/arena.h"
+
+#include <stdarg.h>
+
+#define PRINTF_LIKE(format_index, first) __attribute__((format(printf, format_index, first)))
+
+struct text {
+    struct arena *arena;
+    char *bytes;
+    size_t length, capacity;
+};
+
+void text_append_bytes(struct text *text, const char *bytes, size_t length);
+void text_append(struct text *text, const char *string);
+void text_format(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_vformat(struct text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+/* For a terminal: control characters and broken UTF-8 are written as \x escapes. */
+void text_append_printable(struct text *text, const char *string);
+/* As a JSON string, quotes included. */
+void text_append_json(struct text *text, const char *string);
+void text_truncate(struct text *text, size_t length);
+const char *text_string(const struct text *text);
+/* A copy that the caller frees. */
+char *text_release(const struct text *text);
+
+/* The length of the well-formed UTF-8 character at `string`, or 0. */
+size_t utf8_length(const char *string);
+
+#endif

@@ -1,0 +1,80 @@
+/* What a check found. The reports are written from this alone. */
+#ifndef TV_CHECK_RESULT_H
+#define TV_CHECK_RESULT_H
+
+#include "expr/outcome.h"
+#include "record/graph.h"
+#include "solver/solver.h"
+
+#include <tv/check.h>
+
+enum { NO_STEP = INT32_MAX };
+
+/* name, what --stats calls it */
+#define STEP_STATES(X)                                                                             \
+    X(OPEN, "undecided")                                                                           \
+    X(IDENTICAL, "identical")                                                                      \
+    X(REPEATED, "repeated")                                                                        \
+    X(ALGEBRA, "algebra")                                                                          \
+    X(CASES, "cases")                                                                              \
+    X(Z3, "z3")                                                                                    \
+    X(REFUTED, "refuted")                                                                          \
+    X(UNEXAMINED, "unexamined") /* it comes after the divergence */
+
+enum step_state {
+#define X(name, spelling) STEP_##name,
+    STEP_STATES(X)
+#undef X
+        STEP_STATE_COUNT
+};
+
+/* A step's two sides on some input. */
+struct failure {
+    uint32_t step;
+    struct outcome expr, compiled;
+};
+
+/* An accepted input on which the program raises and the compiled form does not. */
+struct lost_exception {
+    struct failure failure;
+    struct value *model;
+};
+
+enum acceptance {
+    ACCEPTS_UNKNOWN, /* no accepted input was found */
+    ACCEPTS_SOME,
+    ACCEPTS_NONE,
+};
+
+struct tv_result {
+    struct arena arena;
+    jmp_buf escape;
+    struct integer_store integers;
+    const tv_graph *graph;
+    tv_verdict verdict;
+
+    struct value *model;          /* by input; NULL unless a divergence was replayed */
+    VEC(struct failure) failures; /* the first; without bisection, all under the model */
+    bool bisected;
+    const struct condition *missed_guard; /* dropped by the user, and false of the model */
+
+    enum acceptance acceptance;
+    id_list contradictory;                 /* with ACCEPTS_NONE: the conditions involved */
+    const struct condition *rejects_hints; /* a guard that is false of the traced call */
+    struct failure traced_failure;         /* where the traced call raises; else NO_STEP */
+    id_list undecided;
+    bool out_of_time;
+    bool assumes_exact_floats; /* a proof left out integers beyond ±2^53 */
+    VEC(struct lost_exception) lost_exceptions;
+
+    size_t settled[STEP_STATE_COUNT];
+    size_t sent_to_z3;
+    struct solver_stats solver;
+    double sampling_seconds, total_seconds;
+};
+
+static inline uint32_t result_step(const tv_result *result) {
+    return result->failures.count ? result->failures.items[0].step : NO_STEP;
+}
+
+#endif

@@ -1,0 +1,173 @@
+#include "cli/check_command.h"
+
+#include "base/file.h"
+#include "cli/dump_paths.h"
+#include "cli/terminal.h"
+#include "cli/workers.h"
+#include "record/user_text.h"
+
+#include <tv/check.h>
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_ASSUMPTIONS = 64 };
+
+/* What a worker gets beyond its timeout, to shrink a model and write its report. */
+static const double GRACE_SECONDS = 0.5;
+
+struct run {
+    struct arena *arena;
+    const struct options *options;
+    string_list paths, assumptions;
+    uint64_t assumptions_used;
+    bool seen[TV_ERROR + 1];
+    /* In a worker: */
+    const char *path;
+    int channel;
+};
+
+static char *render(const struct run *run, const tv_result *result, const char *path) {
+    const struct options *options = run->options;
+    int descriptor = tv_result_verdict(result) == TV_ERROR ? STDERR_FILENO : STDOUT_FILENO;
+    tv_report_options report = {path, options->all, wants_color(descriptor), options->stats};
+    return (options->json ? tv_result_json : tv_result_text)(result, &report);
+}
+
+static void reply(const tv_result *result, void *context) {
+    const struct run *run = context;
+    char *text = render(run, result, run->path);
+    if (!text)
+        _exit(EXIT_FAILURE);
+    worker_reply(run->channel, (int)tv_result_verdict(result), run->assumptions_used, text);
+    free(text);
+}
+
+static void add_assumptions(struct run *run, tv_graph *graph) {
+    run->assumptions_used = 0;
+    for (uint32_t i = 0; i < run->assumptions.count; i++) {
+        char problem[256];
+        const char *text = run->assumptions.items[i];
+        tv_expr condition = graph_parse_user_text(graph, text, problem, sizeof problem);
+        if (*problem)
+            graph_fail(graph, TV_INVALID, "--assume '%.100s', %s", text, problem);
+        if (condition)
+            tv_graph_condition(graph, TV_ASSUME, &(tv_condition){condition, .reason = "--assume"});
+        run->assumptions_used |= (uint64_t)(condition || tv_graph_status(graph) != TV_OK) << i;
+    }
+}
+
+struct smt2_files {
+    struct text path;
+    size_t prefix_length;
+};
+
+static bool write_smt2(size_t step, const char *script, void *context) {
+    struct smt2_files *files = context;
+    text_truncate(&files->path, files->prefix_length);
+    text_format(&files->path, "-step%zu.smt2", step);
+    return file_replace(text_string(&files->path), script, strlen(script));
+}
+
+static void emit_smt2(const struct run *run, tv_graph *graph, size_t job) {
+    const char *folder = run->options->smt2_folder, *slash = strrchr(run->path, '/');
+    const char *name = slash ? slash + 1 : strcmp(run->path, "-") == 0 ? "stdin" : run->path;
+    struct smt2_files files = {.path.arena = run->arena};
+    text_format(&files.path, "%s/", folder);
+    if (run->paths.count > 1) /* dumps of different folders may share a name */
+        text_format(&files.path, "%zu-", job);
+    text_format(&files.path, "%.*s", (int)strcspn(name, "."), name);
+    files.prefix_length = files.path.length;
+    if (tv_graph_status(graph) == TV_OK &&
+        (!file_make_folders(folder) || tv_graph_emit_smt2(graph, write_smt2, &files) != TV_OK))
+        graph_fail(graph, TV_IO_ERROR, "cannot write its obligations in %.200s: %s", folder,
+                   strerror(errno));
+}
+
+static void check_dump(void *context, size_t job, int channel) {
+    struct run *run = context;
+    const struct options *options = run->options;
+    run->path = run->paths.items[job];
+    run->channel = channel;
+    tv_graph *graph = tv_graph_read(run->path);
+    add_assumptions(run, graph);
+    if (options->smt2_folder)
+        emit_smt2(run, graph, job);
+    reply(tv_check(graph, &(tv_options){.timeout = options->timeout,
+                                        .step_timeout = options->step_timeout,
+                                        .no_bisect = options->no_bisect,
+                                        .no_algebra = options->no_algebra,
+                                        .on_progress = reply,
+                                        .context = run}),
+          run);
+}
+
+static void print_reply(struct run *run, tv_verdict verdict, const char *text) {
+    run->seen[verdict] = true;
+    fputs(text, verdict == TV_ERROR && !run->options->json ? stderr : stdout);
+    fflush(stdout);
+}
+
+static void print_crash(struct run *run, const char *path, const char *cause) {
+    tv_graph *graph = tv_graph_create();
+    if (graph)
+        graph_fail(graph, TV_INVALID, "the checker ended while reading it: %s", cause);
+    tv_result *result = tv_check(graph, NULL);
+    char *text = render(run, result, path);
+    print_reply(run, TV_ERROR, text ? text : "");
+    free(text);
+    tv_result_destroy(result);
+    tv_graph_destroy(graph);
+}
+
+static void finish_dump(void *context, size_t job, struct job_end ending) {
+    struct run *run = context;
+    const char *path = run->paths.items[job];
+    const char *cause = ending.crash > 0 ? strsignal(ending.crash) : "it failed";
+    if (!ending.reply) {
+        print_crash(run, path, cause);
+        return;
+    }
+    if (ending.crash)
+        complain("%s: the checker ended early (%s); this is what it had found", path, cause);
+    run->assumptions_used |= ending.reply->flags;
+    print_reply(run, (tv_verdict)ending.reply->status, ending.text);
+}
+
+/* One --assume may hold several conditions, separated by `;` as in TV_CHECK_ASSUME. */
+static bool split_assumptions(struct run *run) {
+    for (uint32_t i = 0; i < run->options->assumptions.count; i++) {
+        char *rest = NULL, *text = arena_string(run->arena, run->options->assumptions.items[i]);
+        for (char *part = strtok_r(text, ";", &rest); part; part = strtok_r(NULL, ";", &rest))
+            if (part[strspn(part, " \t")])
+                VEC_PUSH(run->arena, run->assumptions, part);
+    }
+    return run->assumptions.count <= MAX_ASSUMPTIONS ||
+           complain("there are more than %d assumptions; join some with `and`", MAX_ASSUMPTIONS);
+}
+
+enum exit_code check_command(struct arena *arena, const struct options *options) {
+    struct run run = {.arena = arena, .options = options};
+    if (!split_assumptions(&run))
+        return EXIT_ERROR;
+    bool fine = true;
+    for (uint32_t i = 0; i < options->operands.count; i++)
+        fine &= add_dump_paths(arena, options->operands.items[i], &run.paths);
+    long jobs = options->jobs ? options->jobs : sysconf(_SC_NPROCESSORS_ONLN);
+    double timeout = options->timeout > 0 ? options->timeout : TV_DEFAULT_TIMEOUT;
+    fine &= workers_run(arena,
+                        &(struct workers){run.paths.count, jobs > 0 ? (size_t)jobs : 1,
+                                          timeout + GRACE_SECONDS, check_dump, finish_dump, &run});
+    for (uint32_t i = 0; i < run.assumptions.count; i++)
+        if (!(run.assumptions_used >> i & 1))
+            fine = complain("--assume '%s' fits no dump: it has a name that is not an input",
+                            run.assumptions.items[i]);
+    if (!fine || run.seen[TV_ERROR])
+        return EXIT_ERROR;
+    return run.seen[TV_DIVERGES] || run.seen[TV_DEAD] ? EXIT_FOUND
+           : run.seen[TV_UNKNOWN]                     ? EXIT_UNDECIDED
+                                                      : EXIT_FINE;
+}

@@ -1,0 +1,179 @@
+#include "cli/workers.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "cli/terminal.h"
+
+#include <errno.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
+struct job {
+    pid_t process;
+    int channel;
+    double deadline; /* infinite until the first reply */
+    struct text received;
+    bool ended;
+    int crash;
+};
+
+struct pool {
+    const struct workers *workers;
+    struct job *jobs;
+    size_t *running;
+    struct pollfd *polled;
+    size_t running_count, started, ended, delivered;
+};
+
+void worker_reply(int channel, int status, uint64_t flags, const char *text) {
+    struct reply reply;
+    memset(&reply, 0, sizeof reply);
+    reply.status = status;
+    reply.flags = flags;
+    reply.length = strlen(text);
+    if (!file_write_all(channel, (const char *)&reply, sizeof reply) ||
+        !file_write_all(channel, text, reply.length))
+        _exit(EXIT_FAILURE);
+}
+
+static _Noreturn void be_worker(const struct pool *pool, pid_t parent, int channel) {
+#ifdef __linux__
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+    if (getppid() == parent)
+        pool->workers->work(pool->workers->context, pool->started, channel);
+    _exit(EXIT_SUCCESS);
+}
+
+static bool start(struct pool *pool) {
+    int ends[2];
+    if (pipe(ends) != 0)
+        return false;
+    pid_t parent = getpid(), process = fork();
+    int error = errno;
+    close(ends[process == 0 ? 0 : 1]);
+    if (process == 0)
+        be_worker(pool, parent, ends[1]);
+    if (process < 0) {
+        close(ends[0]);
+        errno = error;
+        return false;
+    }
+    struct job *job = &pool->jobs[pool->started];
+    job->process = process;
+    job->channel = ends[0];
+    job->deadline = INFINITY;
+    pool->running[pool->running_count++] = pool->started++;
+    return true;
+}
+
+/* The size of the whole reply at this offset, or 0. */
+static size_t reply_at(const struct text *received, size_t offset, struct reply *reply) {
+    if (received->length - offset < sizeof *reply)
+        return 0;
+    memcpy(reply, received->bytes + offset, sizeof *reply);
+    return received->length - offset - sizeof *reply >= reply->length
+               ? sizeof *reply + reply->length
+               : 0;
+}
+
+/* Keeps the last whole reply at the front. False at the end of the channel. */
+static bool receive(const struct pool *pool, struct job *job) {
+    char bytes[1 << 16];
+    ssize_t got = read(job->channel, bytes, sizeof bytes);
+    if (got <= 0)
+        return got < 0 && errno == EINTR;
+    struct text *received = &job->received;
+    text_append_bytes(received, bytes, (size_t)got);
+    job->deadline = fmin(job->deadline, clock_seconds() + pool->workers->seconds);
+    struct reply reply;
+    for (size_t size; (size = reply_at(received, 0, &reply)) && reply_at(received, size, &reply);) {
+        memmove(received->bytes, received->bytes + size, received->length - size);
+        text_truncate(received, received->length - size);
+    }
+    return true;
+}
+
+static void end(struct pool *pool, struct job *job, bool overdue) {
+    if (overdue)
+        kill(job->process, SIGKILL);
+    while (receive(pool, job)) {
+    }
+    close(job->channel);
+    int status = 0;
+    while (waitpid(job->process, &status, 0) < 0 && errno == EINTR) {
+    }
+    job->crash = overdue               ? 0
+                 : WIFSIGNALED(status) ? WTERMSIG(status)
+                 : WEXITSTATUS(status) ? -1
+                                       : 0;
+    job->ended = true;
+    pool->ended++;
+}
+
+static void attend(struct pool *pool) {
+    double wait = 1;
+    for (size_t i = 0; i < pool->running_count; i++) {
+        const struct job *job = &pool->jobs[pool->running[i]];
+        pool->polled[i] = (struct pollfd){.fd = job->channel, .events = POLLIN};
+        wait = fmin(wait, fmax(job->deadline - clock_seconds(), 0));
+    }
+    poll(pool->polled, pool->running_count, (int)ceil(wait * 1000));
+    for (size_t i = pool->running_count; i-- > 0;) {
+        struct job *job = &pool->jobs[pool->running[i]];
+        bool open = !pool->polled[i].revents || receive(pool, job);
+        if (open && (pool->polled[i].revents || clock_seconds() < job->deadline))
+            continue;
+        end(pool, job, open);
+        pool->running[i] = pool->running[--pool->running_count];
+    }
+}
+
+static void deliver(struct pool *pool) {
+    const struct workers *workers = pool->workers;
+    for (; pool->delivered < pool->started && pool->jobs[pool->delivered].ended;
+         pool->delivered++) {
+        struct job *job = &pool->jobs[pool->delivered];
+        struct reply reply;
+        size_t size = reply_at(&job->received, 0, &reply);
+        text_truncate(&job->received, size);
+        progress_clear(workers->job_count);
+        workers->finish(workers->context, pool->delivered,
+                        (struct job_end){size ? &reply : NULL,
+                                         size ? job->received.bytes + sizeof reply : "",
+                                         job->crash});
+        if (job->received.bytes)
+            arena_resize(job->received.arena, job->received.bytes, 0);
+    }
+}
+
+bool workers_run(struct arena *arena, const struct workers *workers) {
+    size_t parallel =
+        workers->parallel < workers->job_count ? workers->parallel : workers->job_count;
+    struct pool pool = {.workers = workers,
+                        .jobs = arena_alloc(arena, workers->job_count * sizeof *pool.jobs),
+                        .running = arena_alloc(arena, parallel * sizeof *pool.running),
+                        .polled = arena_alloc(arena, parallel * sizeof *pool.polled)};
+    for (size_t i = 0; i < workers->job_count; i++)
+        pool.jobs[i].received.arena = arena;
+    signal(SIGCHLD, SIG_DFL); /* if it were ignored, a crash would go unseen */
+    while (pool.delivered < workers->job_count) {
+        while (pool.running_count < parallel && pool.started < workers->job_count && start(&pool)) {
+        }
+        if (!pool.running_count)
+            return complain("cannot start a worker process: %s", strerror(errno));
+        progress_show(pool.ended, workers->job_count);
+        attend(&pool);
+        deliver(&pool);
+    }
+    return true;
+}

@@ -1,0 +1,128 @@
+/* One compiled graph's inputs, steps and conditions. Only the public recorder API builds it. */
+#ifndef TV_RECORD_GRAPH_H
+#define TV_RECORD_GRAPH_H
+
+#include "expr/parse.h"
+#include "expr/print.h"
+#include "record/symbol.h"
+
+#include <tv/record.h>
+
+enum { ROLE_COUNT = TV_DROPPED_GUARD + 1 };
+
+struct input {
+    const char *source, *symbol; /* at least one */
+    const char *collision;
+    enum value_kind kind;
+    term_id term;
+    term_id hint, min, max; /* constants, or TERM_NONE */
+};
+
+struct definition {
+    const char *name;
+    term_id term;
+};
+
+struct stack {
+    const tv_frame *frames;
+    size_t depth;
+};
+
+struct step {
+    term_id expr, compiled;
+    const term_id *given;
+    uint32_t given_count;
+    uint32_t given_list; /* equal for equal lists */
+    bool internal;       /* has a `given` field, so raising does not end the run */
+    bool check;
+    const char *node, *stage, *kind;
+    struct stack stack;
+};
+
+struct condition {
+    tv_role role;
+    term_id term;
+    const char *reason, *node;
+    struct stack stack;
+};
+
+struct skip {
+    const char *reason;
+    size_t count;
+};
+
+struct tv_graph {
+    struct arena arena;
+    jmp_buf escape;
+    struct term_table terms;
+    struct names names;
+    struct parser parser;
+    struct symbol_numbers symbols;
+    struct interner strings, lists;
+    VEC(tv_frame) frame_buffer;
+
+    tv_description description;
+    VEC(struct input) inputs;
+    VEC(struct definition) definitions;
+    VEC(struct step) steps;
+    VEC(struct condition) conditions;
+    VEC(struct skip) skipped;
+    unsigned incomplete; /* tv_part flags */
+
+    double load_seconds;
+
+    tv_status status;
+    char error[512];
+};
+
+/* Opens a public function that changes the graph: returns `failure` if the graph has an error,
+ * and again if an allocation fails later. Such functions do not call each other. */
+#define GRAPH_ENTER(graph, failure)                                                                \
+    do {                                                                                           \
+        if (!(graph) || (graph)->status != TV_OK)                                                  \
+            return failure;                                                                        \
+        if (setjmp((graph)->escape)) {                                                             \
+            graph_fail(graph, TV_NO_MEMORY, "out of memory");                                      \
+            return failure;                                                                        \
+        }                                                                                          \
+    } while (0)
+
+/* Keeps the first error, and returns its status. */
+tv_status graph_fail(tv_graph *graph, tv_status status, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Fails the graph unless `expr` is one of its expressions. */
+bool graph_owns(tv_graph *graph, tv_expr expr);
+/* One copy of each string; NULL stays NULL. */
+const char *graph_string(tv_graph *graph, const char *string);
+/* Claims a name for a term; fails the graph if it cannot be used. */
+const char *graph_add_name(tv_graph *graph, const char *name, term_id term);
+/* NULL if the expression is not an input. */
+struct input *graph_input(const tv_graph *graph, tv_expr expr);
+
+static inline const char *input_key(const struct input *input) {
+    return input->source ? input->source : input->symbol;
+}
+static inline const char *input_short_name(const struct input *input) {
+    return input->symbol ? input->symbol : input->source;
+}
+static inline bool condition_is_enforced(const struct condition *condition) {
+    return condition->role != TV_DROPPED_GUARD;
+}
+
+/* For a printer whose context is the graph. */
+const char *graph_input_key(const void *graph, uint32_t input);
+const char *graph_input_short_name(const void *graph, uint32_t input);
+static inline struct printer graph_printer(struct arena *arena, const tv_graph *graph,
+                                           const char *(*input_name)(const void *, uint32_t)) {
+    return (struct printer){.arena = arena,
+                            .terms = &graph->terms,
+                            .taken = &graph->names,
+                            .input_name = input_name,
+                            .context = graph};
+}
+
+size_t graph_skipped_count(const tv_graph *graph);
+/* Adds the terms of a step to a walk. */
+void graph_walk_step(struct arena *arena, struct term_walk *walk, const tv_graph *graph,
+                     const struct step *step);
+
+#endif

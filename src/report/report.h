@@ -1,0 +1,39 @@
+/* The parts of a check's report. */
+#ifndef TV_REPORT_REPORT_H
+#define TV_REPORT_REPORT_H
+
+#include "check/result.h"
+#include "report/page.h"
+
+struct report {
+    const tv_result *result;
+    const tv_graph *graph;
+    tv_report_options options;
+};
+
+struct report report_of(const tv_result *result, const tv_report_options *options);
+const char *report_error(const struct report *report);
+
+/* text.c */
+void write_report(struct page *page, const struct report *report);
+void write_lost_exception(struct page *page, const struct report *report,
+                          const struct lost_exception *lost);
+
+/* place.c: "model.py:4: error: " and then, after the headline, the source line */
+void write_place(struct page *page, const struct report *report, struct stack stack,
+                 enum style style, const char *severity);
+void write_source_line(struct page *page, struct stack stack);
+/* One term on its own, cut short if it is very long. */
+const char *brief_term(struct page *page, const tv_graph *graph, term_id term, bool sources);
+/* "a = 1, b = 2" for the inputs of a term: from the model, or from the hints if that is NULL. */
+void write_values(struct page *page, const tv_graph *graph, term_id term,
+                  const struct value *model);
+
+/* divergence.c */
+void write_divergence(struct page *page, const struct report *report);
+
+/* stats.c */
+void write_stats(struct page *page, const tv_result *result);
+void write_stats_json(struct text *out, const tv_result *result);
+
+#endif
