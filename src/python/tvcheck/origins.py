@@ -4,8 +4,9 @@ import functools
 import os
 import re
 import sys
+import weakref
 from collections.abc import Iterator
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 import torch
@@ -36,8 +37,10 @@ _SYMBOLIC_LAYER = tuple(
     )
 )
 _PRINTED_FRAME = re.compile(r'File "(.*)", line (\d+), in (.*)')
+_ANNOTATIONS = re.compile(r" : .*?\[num_users=\d+\] = ")
 # The names under which Inductor's functions hold the node that they work on.
 _NODE_VARIABLES = ("self", "node", "n", "buffer", "snode", "node1")
+_formatted: weakref.WeakKeyDictionary[Any, str] = weakref.WeakKeyDictionary()
 
 
 def current(stage: str) -> Origin:
@@ -46,8 +49,9 @@ def current(stage: str) -> Origin:
     if stage == "export" and (stack := _python_stack()):
         return Origin(None, stack)
     for frame in _callers():
-        if (node := _node_at_work(frame)) is not None:
-            return of_node(node)
+        for name in _node_variables(frame.f_code):
+            if (node := _fx_node(frame.f_locals.get(name))) is not None:
+                return of_node(node)
     # Autograd traces the backward graph with no interpreter, but notes the forward line.
     return Origin(None, _parse_stack(torch.fx.traceback.get_current_meta().get("stack_trace")))
 
@@ -73,9 +77,11 @@ def _callers() -> Iterator[FrameType]:
 
 
 def _format(node: Any) -> str:
-    return re.sub(r" : .*?\[num_users=\d+\] = ", " = ", node.format_node(), count=1).removesuffix(
-        ", kwargs = {})"
-    ) + ("" if node.kwargs else ")")
+    """The node as FX prints it, less its type, its count of users and empty keyword arguments."""
+    if node not in _formatted:
+        text = _ANNOTATIONS.sub(" = ", node.format_node(), count=1)
+        _formatted[node] = text.replace(", kwargs = {})", ")")
+    return _formatted[node]
 
 
 def _in_dynamo() -> Origin:
@@ -100,14 +106,11 @@ def _python_stack() -> tuple[Frame, ...]:
     return tuple(reversed(frames))
 
 
-def _node_at_work(frame: FrameType) -> Any:
-    code = frame.f_code
+def _node_variables(code: CodeType) -> list[str]:
     if code.co_name != "run_node" and "_inductor" not in code.co_filename:
-        return None
-    for name in _NODE_VARIABLES:
-        if name in code.co_varnames and (node := _fx_node(frame.f_locals.get(name))) is not None:
-            return node
-    return None
+        return []
+    variables = code.co_varnames
+    return [name for name in _NODE_VARIABLES if name in variables]
 
 
 def _fx_node(holder: Any) -> Any:

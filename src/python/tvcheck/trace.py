@@ -45,6 +45,8 @@ class Section:
     bound: set[Any] = field(default_factory=set)
     skipped: Counter[str] = field(default_factory=Counter)
     incomplete: bool = False
+    # Set where Inductor writes `fmod` as an index, and so wants C's remainder from the text.
+    has_fmod: bool = False
     seen: set[Hashable] = field(default_factory=set)
 
 
@@ -59,6 +61,7 @@ class Trace:
         self.section = Section()
         self.sections = [self.section]
         self.first_unchecked = 0
+        self.has_failed_backend = False
         self.fault: str | None = None
         # Set within a rewrite whose claim covers those nested in it.
         self.covered = False

@@ -33,7 +33,8 @@ def validate(trace: Trace, graph: dict[str, Any], read_entry: Callable[[], Entry
             result = checker.check(saved, options) if options.checks else None
     if trace.fault is not None:
         notices.warn(f"{label} went unchecked: {trace.fault}")
-    if result is None:
+    # After a backend's failure, only a divergence adds to the error that is on its way.
+    if result is None or (trace.has_failed_backend and result.verdict != "diverges"):
         return
     for warning in result.warnings:
         notices.warn(warning)

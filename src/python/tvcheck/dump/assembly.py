@@ -1,7 +1,7 @@
 """Puts a trace and its entry together as the JSON object that `tv-check` reads."""
 
 import linecache
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import torch
@@ -25,7 +25,7 @@ def assemble(trace: Trace, graph: Json, assumed: Sequence[str]) -> Json:
         trace.sections[trace.first_unchecked :],
     )
     trace.sections[0].bound.update(entry.sources)
-    rendering = Rendering(trace, sections, entry.inner_given)
+    rendering = Rendering(trace, sections, entry)
     bindings = [] if earlier else entry.bindings
 
     steps = list(_binding_steps(bindings, rendering, trace.stage))
@@ -35,9 +35,9 @@ def assemble(trace: Trace, graph: Json, assumed: Sequence[str]) -> Json:
     )
     passed = rendering.conditions(_emitted(earlier, trace.graph_asserts) if earlier else ())
     assume = [guard for text in assumed if (guard := assumptions.resolve(text, entry))]
-    for step in _binding_steps(entry.trusted, rendering, trace.stage):
-        reason = "the traced layout, whose guard was dropped"
-        assume.append(Guard(f"{step.expr} == {step.compiled}", (step.expr,), reason))
+    for (each, _), reason in entry.trusted:
+        if (code := rendering.code(each.traced_as)) is not None:
+            assume.append(Guard(f"{each.source} == {code}", (each.source,), reason))
     bounds, promised = _promises(trace.sections, rendering)
 
     conditions = (*entry.guards, *entry.dropped_guards, *assume)
@@ -88,13 +88,19 @@ def _promises(
     others = []
     for promise in rendering.conditions(each for section in sections for each in section.promises):
         left, _, right = promise.term.partition(" <= ")
+        if not right:
+            right, _, left = promise.term.partition(" >= ")
         if left.removeprefix("-").isdigit() and right in rendering.symbols:
-            bounds.setdefault(right, {}).setdefault("min", json_number(int(left)))
+            _tighten(bounds.setdefault(right, {}), "min", max, int(left))
         elif right.removeprefix("-").isdigit() and left in rendering.symbols:
-            bounds.setdefault(left, {}).setdefault("max", json_number(int(right)))
+            _tighten(bounds.setdefault(left, {}), "max", min, int(right))
         else:
             others.append(Guard(promise.term, (), "promised by the operator that gives the value"))
     return bounds, others
+
+
+def _tighten(bounds: Json, end: str, tighter: Callable[[int, int], int], value: int) -> None:
+    bounds[end] = json_number(tighter(value, int(bounds.get(end, value))))
 
 
 def _inputs(

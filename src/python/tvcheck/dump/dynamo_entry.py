@@ -21,7 +21,7 @@ _ROLE_ORDER = ("size", "scalar", "stride", "offset")
 def read(trace: Trace, installed: Any, unfiltered: Any) -> Entry:
     """`installed` and `unfiltered` are the guard managers after and before `guard_filter_fn`."""
     entry = Entry()
-    tensors, weights = _read_inputs(entry, trace.shape_env())
+    tensors, weights, wrappers = _read_inputs(entry, trace.shape_env())
     kept = _GuardTree(entry, trace, tensors, installed)
     built = kept if unfiltered is installed else _GuardTree(entry, trace, tensors, unfiltered)
     entry.guards = list(kept.guards.values())
@@ -33,6 +33,14 @@ def read(trace: Trace, installed: Any, unfiltered: Any) -> Entry:
 
     # Dynamo also tracks tensors that the graph never takes, such as the base of a view.
     taken = [each for name in tensors if name in built.matched for each in tensors[name]]
+    # A subclass derives its outer shape from its inner tensors by rules that no guard states.
+    guarded = {source for guard in built.guards.values() for source in guard.sources}
+    derived = {
+        each.source for name in wrappers for each in tensors[name] if each.role != "offset"
+    } - guarded
+    taken = [each for each in taken if each.source not in derived]
+    if derived:
+        entry.skipped["the outer shape of a tensor subclass"] = len(wrappers)
     passed = taken + [each for each in entry.inputs.values() if each.role == "scalar"]
     entry.name_symbols(sorted(passed, key=lambda each: _ROLE_ORDER.index(each.role)))
     entry.name_symbols(list(entry.inputs.values()))
@@ -42,19 +50,25 @@ def read(trace: Trace, installed: Any, unfiltered: Any) -> Entry:
     return entry
 
 
-def _read_inputs(entry: Entry, shape_env: Any) -> tuple[dict[str, list[Input]], set[str]]:
-    """Returns the inputs of each tensor, and the names of the static weights left out."""
+def _read_inputs(entry: Entry, shape_env: Any) -> tuple[dict[str, list[Input]], set[str], set[str]]:
+    """Returns each tensor's inputs, the static weights left out, and the wrapper subclasses."""
     tensors: dict[str, list[Input]] = {}
-    weights = set()
+    weights, wrappers = set(), set()
 
     def add_tensor(name: str, tensor: Any) -> None:
         storage = storage_key(tensor)
         added = (entry.add(*dimension, storage) for dimension in dimensions(name, tensor))
         tensors[name] = list(filter(None, added))
         if is_traceable_wrapper_subclass(tensor):
+            wrappers.add(name)
             for attribute in tensor.__tensor_flatten__()[0]:
                 if isinstance(inner := getattr(tensor, attribute), torch.Tensor):
                     add_tensor(f"{name}.{attribute}", inner)
+        if tensor.layout == torch.jagged:
+            inner_sizes = {
+                each.traced_as for key in tensors if key != name for each in tensors[key]
+            }
+            entry.jagged |= {each.traced_as for each in tensors[name]} - inner_sizes
 
     for tracked in shape_env.tracked_fakes or ():
         name, value = versions.source_name(tracked.source), tracked.fake
@@ -64,7 +78,7 @@ def _read_inputs(entry: Entry, shape_env: Any) -> tuple[dict[str, list[Input]], 
             weights.add(name)
         else:
             add_tensor(name, value)
-    return tensors, weights
+    return tensors, weights, wrappers
 
 
 def _is_static_weight(name: str, tensor: Any) -> bool:
@@ -81,7 +95,7 @@ def _bind(entry: Entry, each: Input, read_at: Origin | None) -> None:
         each.source in guard.sources for guard in entry.dropped_guards
     ):
         # Operators follow the strides that they are given, and Inductor's code asserts its own.
-        entry.trusted.append(Binding(each))
+        entry.trusted.append((Binding(each), "the traced layout, whose guard was dropped"))
     elif each.role != "offset":  # Kernels get a pointer past the offset.
         entry.bindings.append(Binding(each))
 

@@ -45,12 +45,14 @@ class Entry:
     bindings: list[Binding] = field(default_factory=list)
     guards: list[Guard] = field(default_factory=list)
     dropped_guards: list[Guard] = field(default_factory=list)
-    # Bindings that are taken on trust and listed as such.
-    trusted: list[Binding] = field(default_factory=list)
+    # Bindings that are taken on trust and listed as such, each with its reason.
+    trusted: list[tuple[Binding, str]] = field(default_factory=list)
     # Conditions under which alone the compiler's inner steps are claimed.
     inner_given: tuple[Term, ...] = ()
     # The sources of ragged sizes.
     ragged: set[str] = field(default_factory=set)
+    # Symbols that stand for the outer sizes of jagged tensors, which need have no guards.
+    jagged: set[Any] = field(default_factory=set)
     skipped: dict[str, int] = field(default_factory=dict)
 
     def add(self, source: str, role: str, value: Any, storage: int | None = None) -> Input | None:

@@ -40,18 +40,22 @@ def read(program: Any, shape_env: Any) -> Entry:
     checked = [each._replace(traced_as=shape_env.replace(each.traced_as)) for each in checked]
     entry.name_symbols(checked)
     entry.name_symbols(list(entry.inputs.values()))
-    entry.bindings = [
-        Binding(each) for each in checked if entry.sources.get(each.traced_as) != each.source
-    ]
-    entry.guards = list(_root_definitions(entry, checked))
-    if guard_code is None:
-        entry.guards += _hook_checks(entry, checked, program.range_constraints)
-    else:
-        entry.guards += filter(None, map(entry.read_guard, guard_code))
-    sizes = sorted(
-        {s for each in checked if each.role == "size" for s in each.traced_as.free_symbols}, key=str
+    _bind(entry, checked)
+    sizes = {
+        symbol for each in checked if each.role == "size" for symbol in each.traced_as.free_symbols
+    }
+    entry.inner_given = tuple(
+        apply("<=", _LEAST_TRACED_SIZE, each) for each in sorted(sizes, key=str)
     )
-    entry.inner_given = tuple(apply("<=", _LEAST_TRACED_SIZE, symbol) for symbol in sizes)
+    if guard_code is not None:
+        entry.guards += filter(None, map(entry.read_guard, guard_code))
+        return entry
+    entry.guards += _hook_checks(entry, checked, program.range_constraints)
+    # Such a module checks ranges alone, and leaves each operator to decide the rest as it runs.
+    if decisions := [guard.expr for guard in shape_env.guards]:
+        # As an operand the long conjunction gets a name, and is written once.
+        entry.inner_given += (apply("and", apply("and", *decisions)),)
+        entry.skipped["a decision that an exported operator makes anew as it runs"] = len(decisions)
     return entry
 
 
@@ -71,16 +75,17 @@ def _sources(program: Any, module: Any) -> list[str]:
     return [f"L{pytree.keystr(path)}" for path, _ in pytree.tree_leaves_with_path(call.arguments)]
 
 
-def _root_definitions(entry: Entry, checked: list[Input]) -> Iterator[Guard]:
-    """With `2 * Dim("n")` alone no input is `n`, which the program finds from the derived size."""
+def _bind(entry: Entry, checked: list[Input]) -> None:
     known = set(entry.sources)
     for each in checked:
-        offset, multiple = each.traced_as.as_coeff_Add()
-        factor, root = multiple.as_coeff_Mul()
-        if root.is_Symbol and root not in known:
-            known.add(root)
-            code = f"{root.name} == ({each.source} - {offset}) // {factor}"
-            yield Guard(code, (each.source,), "a derived dimension")
+        if entry.sources.get(each.traced_as) == each.source:
+            continue
+        if each.traced_as.free_symbols <= known:
+            entry.bindings.append(Binding(each))
+        else:
+            # With `2 * Dim("n")` alone no input is `n`. This one defines it.
+            known |= each.traced_as.free_symbols
+            entry.trusted.append((Binding(each), "the declared form of a derived dimension"))
 
 
 def _hook_checks(entry: Entry, checked: list[Input], ranges: dict[Any, Any]) -> Iterator[Guard]:

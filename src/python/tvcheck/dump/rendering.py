@@ -11,6 +11,7 @@ from ..origins import Origin
 from ..terms import Term, UnsupportedTermError
 from ..text.printer import Printer, Text, symbol_name
 from ..trace import Claim, Condition, Section, Trace
+from .entry import Entry
 
 
 class Step(NamedTuple):
@@ -28,11 +29,11 @@ class _NoClaimError(Exception):
 
 class Rendering:
     def __init__(
-        self, trace: Trace, sections: Sequence[Section], inner_given: tuple[Term, ...] = ()
+        self, trace: Trace, sections: Sequence[Section], entry: Entry | None = None
     ) -> None:
         self._shape_env: Any = trace.shape_env()
         self._traced = versions.traced_values(self._shape_env)
-        self._inner_given = inner_given
+        self._entry = entry or Entry()
         self.printer = Printer(self._shape_env.unbacked_renamings)
         self.symbols: dict[str, Any] = {}  # those printed so far, by name
         self.skipped = sum((section.skipped for section in sections), Counter[str]())
@@ -43,7 +44,7 @@ class Rendering:
     def steps(self, claims: Iterable[Claim]) -> list[Step]:
         steps: dict[Any, Step] = {}
         for claim in claims:
-            given = claim.given if claim.given is None else claim.given + self._inner_given
+            given = claim.given if claim.given is None else claim.given + self._entry.inner_given
             printed = self._print([claim.expr, claim.compiled, *(given or ())])
             if printed is not None:
                 (expr, compiled, *conditions), signs = printed
@@ -92,8 +93,8 @@ class Rendering:
 
     def _admit(self, symbol: Any) -> str | None:
         if symbol in self._traced:
-            if not self._traced[symbol].is_Number:
-                raise UnsupportedTermError("the ragged size of a jagged tensor")
+            if not self._traced[symbol].is_Number or symbol in self._entry.jagged:
+                raise UnsupportedTermError("an outer size of a jagged tensor")
             sources = self._shape_env.var_to_sources.get(symbol)
             if sources and all(source.is_ephemeral() for source in sources):
                 raise _NoClaimError  # scaffolding for the example value of a view

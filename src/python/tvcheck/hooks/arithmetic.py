@@ -3,6 +3,7 @@
 The hooks are on SymNode, above sympy's caches, which would hide a repeat in a later graph.
 """
 
+import functools
 from types import ModuleType
 from typing import Any
 
@@ -10,8 +11,9 @@ import torch
 from torch.fx.experimental import sym_node
 
 from .. import origins, patches, scalars
+from ..patches import Function
 from ..terms import Term, apply
-from ..trace import Trace, of_shape_env
+from ..trace import Trace, lookup, of_shape_env
 
 _KIND = "arithmetic"
 
@@ -21,7 +23,7 @@ def install(_: ModuleType) -> None:
         attribute = f"_{method}_" if method in ("and", "or") else f"_{method}"
         name = scalars.OPERATIONS.get(function, method if method == "is_integer" else None)
         if hasattr(sym_node.SymNode, attribute):
-            patches.observe(sym_node.SymNode, attribute, _trace_of_node, _observer(name, method))
+            patches.wrap(sym_node.SymNode, attribute, functools.partial(_recording, name, method))
     patches.observe(sym_node.SymNode, "sym_sum", _trace_of_node, _record_sum)
     # This one drops its digits before any SymNode is involved.
     patches.observe(
@@ -35,18 +37,40 @@ def _trace_of_node(node: Any) -> Trace | None:
     return None if trace is None or trace.in_program else trace
 
 
-def _observer(name: str | None, method: str) -> patches.Function:
-    def record(trace: Trace, result: Any, *nodes: Any, **_: Any) -> None:
-        # This runs about a hundred times for each distinct claim.
-        key = (method, *[getattr(node, "_expr", node) for node in (result, *nodes)])
-        if not trace.is_new(key) and not trace.is_export:
-            return
-        if name is None:
-            trace.skip(f"the operation {method}", key)
-        else:
-            _claim(trace, name, nodes, result)
+def _recording(name: str | None, method: str, original: Function) -> Function:
+    """`patches.observe`, with the test for a repeat first: all but one call in a hundred is one."""
 
-    return record
+    def wrapper(node: Any, *others: Any, **options: Any) -> Any:
+        result = original(node, *others, **options)
+        trace = lookup(node.shape_env)
+        if trace is None:
+            return result
+        try:
+            if len(others) == 1:
+                key = (
+                    method,
+                    node._expr,
+                    getattr(others[0], "_expr", others[0]),
+                    getattr(result, "_expr", None),
+                )
+            else:
+                key = (
+                    method,
+                    node._expr,
+                    tuple(getattr(each, "_expr", each) for each in others),
+                    result._expr,
+                )
+            if (key not in trace.section.seen or trace.is_export) and _trace_of_node(node):
+                trace.section.seen.add(key)
+                if name is None:
+                    trace.skip(f"the operation {method}", key)
+                else:
+                    _claim(trace, name, (node, *others, *options.values()), result)
+        except Exception as error:
+            trace.fail(error)
+        return result
+
+    return wrapper
 
 
 def _record_sum(trace: Trace, result: Any, _: Any, nodes: list[Any]) -> None:
@@ -60,7 +84,7 @@ def _record_round(trace: Trace, result: Any, value: Any, ndigits: Any = None) ->
 def _claim(trace: Trace, name: str, nodes: Any, result: Any) -> None:
     present = [node for node in nodes if node is not None]
     if not all(isinstance(node, (sym_node.SymNode, int)) for node in (*present, result)):
-        trace.skip("the ragged size of a jagged tensor", name)
+        trace.skip("an outer size of a jagged tensor", name)
         return
     operands = [node if isinstance(node, int) else scalars.of_node(node) for node in present]
     expr: Term

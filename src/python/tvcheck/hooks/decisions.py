@@ -144,7 +144,9 @@ def _around_check(
 def _record_check(trace: Trace, shape_env: Any, condition: Term, symbols: set[Any]) -> None:
     # A symbol is pending until the operator that made it returns.
     if symbols.isdisjoint(shape_env.pending_fresh_unbacked_symbols):
-        given = None if trace.stage in ("dynamo", "export") else ()
+        # An export's checks on sizes alone rest on the ranges of its trace, like its other steps.
+        on_data = not symbols <= versions.traced_values(shape_env).keys()
+        given = None if trace.stage == "dynamo" or (trace.is_export and on_data) else ()
         trace.claim(RUNTIME_CHECK, condition, _UNPAIRED, given)
     else:
         trace.section.promises.append(trace.condition(condition))

@@ -6,10 +6,10 @@ from types import CodeType, ModuleType
 from typing import Any
 
 import torch
-from torch._dynamo import guards, output_graph, utils
+from torch._dynamo import exc, guards, output_graph, utils
 from torch._dynamo.variables.tensor import SymNodeVariable, TensorVariable
 
-from .. import origins, patches, scalars, validation
+from .. import TranslationValidationError, origins, patches, scalars, validation
 from ..dump import dynamo_entry, graph_asserts
 from ..dump.entry import storage_key
 from ..patches import Function
@@ -71,9 +71,8 @@ def _around_node(
     with trace.containing_faults(), utils.set_current_node(node):
         if scalars.is_plain(result):
             terms = [scalars.of_value(operand) for operand in operands]
-            expr = scalars.operation(
-                scalars.OPERATIONS[node.target], terms, scalars.python_type(result)
-            )
+            name = scalars.OPERATIONS[node.target]
+            expr = scalars.operation(name, terms, scalars.python_type(result))
             trace.claim("arithmetic", expr, scalars.of_value(result), None)
         else:
             trace.skip("an operation on numbers that gives no number", node.name)
@@ -82,7 +81,7 @@ def _around_node(
 
 def _scalar_operands(node: Any, args: Any, kwargs: Any) -> list[Any] | None:
     """The operands, if the node is arithmetic on numbers alone."""
-    if node.op != "call_function" or node.target not in scalars.OPERATIONS:
+    if node.op not in ("call_function", "call_method") or node.target not in scalars.OPERATIONS:
         return None
     given = (*scalars.operands(node.target, args), *kwargs.values())
     operands = [operand for operand in given if operand is not None]
@@ -107,8 +106,23 @@ def _around_backend(
         return original(graph, gm, *args, **kwargs)
     with trace.containing_faults():
         graph_asserts.read(trace, gm)
-    with trace.compiling("aot"):
-        return original(graph, gm, *args, **kwargs)
+    try:
+        with trace.compiling("aot"):
+            return original(graph, gm, *args, **kwargs)
+    except exc.ShortenTraceback:  # the base class of a backend's failures
+        _validate_failed_compile(trace, graph)
+        raise
+
+
+def _validate_failed_compile(trace: Trace, graph: Any) -> None:
+    """A wrong guard often crashes the backend. The step that made it is the better report."""
+    trace.section.incomplete = trace.has_failed_backend = True
+    try:
+        guards.CheckFunctionManager(graph.root_tx.f_code, graph)
+    except TranslationValidationError:
+        raise
+    except Exception:
+        return  # The backend's error stands.
 
 
 def _keeping_unfiltered_guards(original: Function) -> Function:

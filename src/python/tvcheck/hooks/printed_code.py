@@ -7,8 +7,9 @@ from types import ModuleType
 from typing import Any
 
 import sympy
-from torch._inductor import loop_body, scheduler
+from torch._inductor import index_propagation, loop_body, scheduler
 from torch._inductor.codegen import common
+from torch._inductor.virtualized import V
 from torch.utils._sympy import printers
 
 from .. import masks, patches
@@ -24,6 +25,7 @@ class _Codegen(threading.local):
     given: tuple[Term, ...] | None = None
     # The sizes that the current kernel takes as arguments, and their names (`ks0`) inside it.
     kernel_sizes: dict[Any, str] | None = None
+    block: Any = None
     captured: list[Term] | None = None
     is_printing = False
 
@@ -35,6 +37,7 @@ def install(_: ModuleType) -> None:
     patches.around(scheduler.SchedulerNode, "codegen", of_backend, _around_loop_body)
     patches.around(loop_body.LoopBodyBlock, "__call__", of_backend, _around_block)
     patches.observe(common.KernelArgs, "size", of_backend, _note_kernel_sizes)
+    patches.observe(index_propagation.SymPyOps, "mod", of_backend, _note_fmod)
     # Inductor holds its printers' `doprint` as bound methods, which call these through `super()`.
     for printer in (printers.CppPrinter, printers.PythonPrinter):
         patches.around(printer, "doprint", _trace_of_printer, _around_print)
@@ -73,8 +76,13 @@ def _around_block(trace: Trace, original: Function, block: Any) -> Any:
     with trace.containing_faults():
         if given is not None:
             given += masks.of_block(block)
-    with _setting("given", given):
+    with _setting("given", given), _setting("block", block):
         return original(block)
+
+
+def _note_fmod(trace: Trace, result: Any, dividend: Any, _: Any) -> None:
+    if result is not NotImplemented and not sympy.sympify(dividend.expr).is_nonnegative:
+        trace.section.has_fmod = True
 
 
 def _note_kernel_sizes(_: Trace, __: str, arguments: Any, *___: Any) -> None:
@@ -105,7 +113,14 @@ def _record(trace: Trace, printer: Any, expr: Any, text: str) -> None:
     sizes = tuple(
         (name, size) for size, name in (_codegen.kernel_sizes or {}).items() if name in text
     )
-    if not trace.is_new((expr, text, sizes, _codegen.given)) and _codegen.captured is None:
+    given = _codegen.given
+    # C's remainder is wrong for a negative index, which is harmless where the value goes unused.
+    truncates = is_c and "%" in text
+    if truncates and trace.section.has_fmod:
+        raise UnsupportedTermError("a remainder in C++ code that may stand for `fmod`")
+    if truncates and given is not None:
+        given += masks.of_value(_codegen.block, getattr(V.interpreter, "current_node", None))
+    if not trace.is_new((expr, text, sizes, given)) and _codegen.captured is None:
         return
     symbols = {symbol.name: symbol for symbol in expr.free_symbols}
     values = {**symbols, **dict(sizes)}
@@ -117,8 +132,7 @@ def _record(trace: Trace, printer: Any, expr: Any, text: str) -> None:
     if _codegen.captured is not None:
         _codegen.captured.append(meaning)
         return
-    given = _codegen.given
-    if given is None and is_c and "%" in text and any(name.startswith("x") for name in symbols):
+    if truncates and given is None and any(name.startswith("x") for name in symbols):
         raise UnsupportedTermError("a remainder printed outside its loop body")
     kind = "printed C++" if is_c else "printed Python"
     trace.claim(kind, Substituted(expr, sizes), meaning, _for_lanes(given or (), symbols))

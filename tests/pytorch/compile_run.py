@@ -1,0 +1,75 @@
+"""What a test sees of a run: its dumps, the verdicts of `tv-check` on them, and its warnings."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+
+import pytest
+from tvcheck import TranslationValidationError, checker
+
+
+def quick_and_full(names, quick):
+    """Parameters of which only those in `quick` run without `--full`."""
+    assert set(quick) <= set(names)
+    return [pytest.param(name, marks=() if name in quick else pytest.mark.full) for name in names]
+
+
+class CompileRun:
+    def __init__(self, folder, log):
+        self.folder = folder
+        self._log = log
+
+    def paths(self):
+        return sorted(
+            (self.folder / "dumps").glob("*/*.json"), key=lambda path: path.stat().st_mtime_ns
+        )
+
+    def dumps(self):
+        return [json.loads(path.read_text()) for path in self.paths()]
+
+    def steps(self, **fields):
+        steps = (step for dump in self.dumps() for step in dump["steps"])
+        return [step for step in steps if fields.items() <= step.items()]
+
+    def results(self):
+        command = [checker.find_program(), "--json", "--timeout", "120", *self.paths()]
+        output = subprocess.run(command, capture_output=True, text=True).stdout
+        return [json.loads(line) for line in output.splitlines()]
+
+    def verdicts(self):
+        return [result["verdict"] for result in self.results()]
+
+    def warnings(self):
+        return [record.getMessage() for record in self._log]
+
+    def assert_proved(self):
+        """There are dumps, every step of them is proved, and no graph went unchecked."""
+        results = self.results()
+        assert results
+        assert [result["report"] for result in results if result["verdict"] != "valid"] == []
+        assert [text for text in self.warnings() if "unchecked" in text] == []
+
+    def refute(self, function, *args):
+        """Call `function`, which must be stopped. Returns the failing step and the result."""
+        with pytest.raises(TranslationValidationError) as stopped:
+            function(*args)
+        result = self.results()[-1]
+        assert result["verdict"] == "diverges"
+        assert result["report"].splitlines()[0] in str(stopped.value)
+        return self.dumps()[-1]["steps"][result["step"]], result
+
+    def script(self, code, **variables):
+        """Run `code` in a new Python. A variable given as None is unset."""
+        path = self.folder / "script.py"
+        path.write_text(textwrap.dedent(code))
+        return self.python(path, **variables)
+
+    def python(self, path, **variables):
+        environment = {
+            name: value for name, value in {**os.environ, **variables}.items() if value is not None
+        }
+        return subprocess.run(
+            [sys.executable, path], env=environment, cwd=self.folder, capture_output=True, text=True
+        )
