@@ -59,4 +59,5 @@ else
   tv_dependency = declare_dependency(link_with: libtv, include_directories: public_headers)
   install_subdir('include/tv', install_dir: get_option('includedir'))
   import('pkgconfig').generate(libtv, description: 'Translation validation for symbolic shapes')
+  subdir('tests')
 endif

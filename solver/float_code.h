@@ -1,5 +1,5 @@
 /* Floats as integers. Every finite double is a whole multiple of 2^-1074, and that multiple is its
- * code. The infinities are ±2^2098, NaN is one more, and `raised` one more again. Codes order as
+ * code. The infinities are ±2^2098, and NaN is one more. Codes order as
  * their floats do, so comparing and flooring floats is integer arithmetic. The two zeros share a
  * code: no operation of the language can tell them apart. */
 #ifndef TV_SOLVER_FLOAT_CODE_H

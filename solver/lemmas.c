@@ -84,8 +84,7 @@ static void describe_float(struct lemma *lemma, logic_id code, struct node node)
     const struct float_codes *codes = &logic->codes;
     logic_id a = node.arg[0], b = node.arg[1], one = logic_constant(logic, codes->one);
     state(lemma, MAKE(LE, MAKE(SUB, 0, logic_constant(logic, codes->infinity)), code));
-    state(lemma, MAKE(LE, code,
-                      logic_constant(logic, node.op >= L_FLOAT_POW ? codes->raised : codes->nan)));
+    state(lemma, MAKE(LE, code, logic_constant(logic, codes->nan)));
     if (node.op == L_VARIABLE || node.op > L_FLOAT_DIV) {
         if (node.op == L_FLOAT_SQRT)
             state(lemma, MAKE(LE, 0, code));
@@ -107,7 +106,7 @@ static void describe_float(struct lemma *lemma, logic_id code, struct node node)
 logic_id lemma_about(struct logic *logic, logic_id operation) {
     struct lemma lemma = {logic, LOGIC_TRUE};
     struct node node = logic_node(logic, operation);
-    if (node.op >= L_RATIO || node.op == L_VARIABLE)
+    if ((node.op >= L_RATIO && node.op < L_POW_RAISES) || node.op == L_VARIABLE)
         describe_float(&lemma, operation, node);
     else if (node.op == L_POW)
         describe_power(&lemma, operation, node.arg[0], node.arg[1]);

@@ -33,7 +33,7 @@ enum logic_op {
     L_POW,  /* a negative exponent counts as 0 */
     L_PAIR, /* some injective function */
     L_CALL, /* some function: all that is known of it is that it is one */
-    /* These give a float's code. Where Python raises, they give NaN... */
+    /* These give a float's code; where Python raises, that of 0.0. */
     L_RATIO, /* the float nearest to the quotient of two integers */
     L_FLOAT_ADD,
     L_FLOAT_MUL,
@@ -41,14 +41,17 @@ enum logic_op {
     L_FLOAT_FLOORDIV,
     L_FLOAT_MOD,
     L_FLOAT_SQRT, /* arg 1 is 0 */
-    /* ...and these give the code `raised`. */
     L_FLOAT_POW,
     L_FLOAT_ROUND, /* arg 1 is the digits, an integer */
     L_FLOAT_LIBM,  /* arg 1 is the function's index, a constant */
+    /* 1 where the last three raise, else 0. */
+    L_POW_RAISES,
+    L_ROUND_RAISES,
+    L_LIBM_RAISES,
 };
 
 struct float_codes {
-    integer one, infinity, nan, raised;
+    integer one, infinity, nan;
 };
 
 struct logic {

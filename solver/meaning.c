@@ -145,9 +145,8 @@ static logic_id negated_float(struct meanings *m, logic_id code) {
     return IF(MAKE(LE, m->nan, code), m->nan, NEG(code));
 }
 
-/* For an operation that gives the code `raised`. */
-static struct meaning unless_raised(struct meanings *m, logic_id code) {
-    return requiring(m, floating(MAKE(MIN, code, m->nan)), MAKE(LE, code, m->nan));
+static struct meaning unless_raising(struct meanings *m, logic_id code, logic_id raises) {
+    return requiring(m, floating(code), MAKE(LE, raises, 0));
 }
 
 static struct meaning float_arithmetic(struct meanings *m, enum op op, struct meaning a,
@@ -156,7 +155,8 @@ static struct meaning float_arithmetic(struct meanings *m, enum op op, struct me
     b = as_float(m, b);
     struct meaning result;
     if (op == OP_POW) {
-        result = unless_raised(m, MAKE(FLOAT_POW, a.code, b.code));
+        result =
+            unless_raising(m, MAKE(FLOAT_POW, a.code, b.code), MAKE(POW_RAISES, a.code, b.code));
     } else if (op == OP_ADD || op == OP_SUB) {
         result =
             floating(MAKE(FLOAT_ADD, a.code, op == OP_ADD ? b.code : negated_float(m, b.code)));
@@ -324,7 +324,9 @@ static struct meaning to_integer(struct meanings *m, enum op op, struct meaning 
 static struct meaning round_digits(struct meanings *m, struct meaning a, struct meaning digits) {
     logic_id scale = MAKE(POW, number(m, 10), NEG(digits.num));
     struct meaning result =
-        CHOOSE(a.is_float, unless_raised(m, MAKE(FLOAT_ROUND, a.code, digits.num)),
+        CHOOSE(a.is_float,
+               unless_raising(m, MAKE(FLOAT_ROUND, a.code, digits.num),
+                              MAKE(ROUND_RAISES, a.code, digits.num)),
                CHOOSE(a.is_fraction, opaque_operation(m, OP_ROUND_DIGITS, a, digits),
                       whole(MAKE(MUL, rounded(m, OP_ROUND, a.num, scale), scale))));
     return requiring(m, result, is_integer(m, digits));
@@ -352,8 +354,10 @@ static struct meaning of_float(struct meanings *m, struct node node, struct mean
                      requiring(m, floating(MAKE(FLOAT_SQRT, x.code, 0)), MAKE(LE, 0, x.code)));
     /* Python takes the logarithm even of an integer that no float can hold. */
     logic_id function = number(m, node.arg[1]);
-    struct meaning result = CHOOSE(x.defined, unless_raised(m, MAKE(FLOAT_LIBM, x.code, function)),
-                                   opaque_operation(m, OP_LIBM, a, whole(function)));
+    struct meaning result = CHOOSE(
+        x.defined,
+        unless_raising(m, MAKE(FLOAT_LIBM, x.code, function), MAKE(LIBM_RAISES, x.code, function)),
+        opaque_operation(m, OP_LIBM, a, whole(function)));
     result.widens = x.widens;
     return result;
 }

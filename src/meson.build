@@ -49,9 +49,12 @@ library_sources = files(
 
 cli_sources = files(
   'cli/check_command.c',
+  'cli/command.c',
   'cli/dump_paths.c',
   'cli/main.c',
-  'cli/options.c',
   'cli/terminal.c',
   'cli/workers.c',
 )
+
+subdir('cli/bug_report')
+subdir('cli/cache')

@@ -148,7 +148,8 @@ static double ratio_end(struct algebra *al, integer num, struct range den, bool 
 
 static struct span span_of_ratio(struct algebra *al, struct range num, struct range den) {
     if (!range_at_least(den, 1))
-        return (struct span){-INFINITY, NAN};
+        return (struct span){range_at_least(num, 0) && range_at_least(den, 0) ? 0 : -INFINITY,
+                             INFINITY};
     return (struct span){num.has_lo ? ratio_end(al, num.lo, den, int_sign(num.lo) > 0) : -INFINITY,
                          num.has_hi ? ratio_end(al, num.hi, den, int_sign(num.hi) < 0) : INFINITY};
 }
@@ -164,10 +165,13 @@ static bool has_infinity(struct span a) {
 /* + * and / are monotonic in each operand, rounding included, so the ends are at the corners. */
 static struct span span_of_arithmetic(enum logic_op op, struct span a, struct span b) {
     const struct span any = {-INFINITY, NAN};
-    if ((op == L_FLOAT_DIV && has_zero(b)) ||
+    if (isnan(a.hi) || isnan(b.hi) ||
         (op == L_FLOAT_MUL &&
          ((has_zero(a) && has_infinity(b)) || (has_zero(b) && has_infinity(a)))))
         return any;
+    if (op == L_FLOAT_DIV && has_zero(b))
+        return (struct span){a.lo >= 0 && b.lo >= 0 ? 0 : -INFINITY,
+                             has_infinity(a) && has_infinity(b) ? NAN : INFINITY};
     struct span result = {INFINITY, -INFINITY};
     for (int corner = 0; corner < 4; corner++) {
         double x = corner & 1 ? a.hi : a.lo, y = corner & 2 ? b.hi : b.lo;
@@ -179,24 +183,30 @@ static struct span span_of_arithmetic(enum logic_op op, struct span a, struct sp
     return result;
 }
 
-struct range float_range(struct algebra *al, struct node key) {
+static struct span span_of(struct algebra *al, struct node key) {
     enum logic_op op = key.arg[2];
-    struct span span = {-INFINITY, NAN};
     if (op == L_RATIO) {
         struct range num = poly_range(al, key.arg[0]);
-        span = span_of_ratio(al, num, poly_range(al, key.arg[1]));
-    } else {
-        struct span a = span_of_code(al, key.arg[0]);
-        if (op <= L_FLOAT_DIV)
-            span = span_of_arithmetic(op, a, span_of_code(al, key.arg[1]));
-        else if (op == L_FLOAT_SQRT)
-            span = a.lo >= 0 ? (struct span){sqrt(a.lo), sqrt(a.hi)} : (struct span){0, NAN};
-        else if (op == L_FLOAT_POW && a.lo >= 0)
-            span.lo = 0;
+        return span_of_ratio(al, num, poly_range(al, key.arg[1]));
     }
-    const struct float_codes *codes = &al->logic->codes;
-    return (struct range){float_encode(&al->integers, codes, span.lo),
-                          op >= L_FLOAT_POW ? codes->raised
-                                            : float_encode(&al->integers, codes, span.hi),
-                          true, true};
+    struct span a = span_of_code(al, key.arg[0]);
+    if (op == L_FLOAT_SQRT)
+        return (struct span){a.lo > 0 ? sqrt(a.lo) : 0, a.hi < 0 ? 0 : sqrt(a.hi)};
+    struct span b = op <= L_FLOAT_POW ? span_of_code(al, key.arg[1]) : (struct span){0, 0};
+    if (op <= L_FLOAT_DIV)
+        return span_of_arithmetic(op, a, b);
+    /* The rest make no NaN of their own, but for inf // x and inf % x. */
+    bool nan = isnan(a.hi) || isnan(b.hi) || (op <= L_FLOAT_MOD && has_infinity(a));
+    bool natural = op == L_FLOAT_MOD        ? b.lo >= 0
+                   : op == L_FLOAT_FLOORDIV ? a.lo >= 0 && b.lo >= 0
+                                            : op != L_FLOAT_LIBM && a.lo >= 0;
+    return (struct span){natural ? 0 : -INFINITY, nan ? NAN : INFINITY};
+}
+
+struct range float_range(struct algebra *al, struct node key) {
+    if (key.arg[2] >= L_POW_RAISES)
+        return (struct range){int_small(0), int_small(1), true, true};
+    struct span span = span_of(al, key);
+    return (struct range){float_encode(&al->integers, &al->logic->codes, span.lo),
+                          float_encode(&al->integers, &al->logic->codes, span.hi), true, true};
 }

@@ -96,8 +96,20 @@ static bool meet(struct checker *c, term_id unmet, term_id inputs_of, uint32_t c
     if (answer != ANSWER_FOUND)
         return false;
     checker_load_model(c);
-    trial_keep(trial);
-    return is_met(&component);
+    bool met = is_met(&component);
+    (met ? trial_keep : trial_undo)(trial);
+    return met;
+}
+
+/* To show that the proofs are about something, it is enough that an input passes the guards as
+ * they run here, with this machine's libm. */
+static bool passes_here(struct trial *trial) {
+    trial->evaluator.trusts_libm = true;
+    evaluator_reset(&trial->evaluator, trial->values);
+    bool accepted = trial_is_accepted(trial);
+    trial->evaluator.trusts_libm = false;
+    evaluator_reset(&trial->evaluator, trial->values);
+    return accepted;
 }
 
 void examine_acceptance(struct checker *c) {
@@ -109,7 +121,7 @@ void examine_acceptance(struct checker *c) {
     int failures = 0;
     for (uint32_t i = 0; i < graph->inputs.count + graph->conditions.count; i++) {
         if (failures == MAX_UNMET || result->acceptance == ACCEPTS_NONE)
-            return;
+            break;
         if (i < graph->inputs.count) {
             if (!trial_within_bounds(&c->trial, i))
                 failures += !meet(c, TERM_NONE, graph->inputs.items[i].term, 0);
@@ -120,6 +132,7 @@ void examine_acceptance(struct checker *c) {
             !outcome_is_true(trial_evaluate(&c->trial, condition->term)))
             failures += !meet(c, condition->term, condition->term, i - graph->inputs.count);
     }
-    if (trial_is_accepted(&c->trial))
+    if (result->acceptance != ACCEPTS_NONE &&
+        (trial_is_accepted(&c->trial) || passes_here(&c->trial)))
         result->acceptance = ACCEPTS_SOME;
 }

@@ -19,7 +19,8 @@ static bool step_loses_exception(void *context) {
 
 static bool loses_exception(struct checker *c, uint32_t step) {
     enum step_run how;
-    return step_loses_exception(&(struct target){c, step}) && replay(c, step, &how) == step;
+    return step_loses_exception(&(struct target){c, step}) && replay(c, step, &how) == step &&
+           trial_is_accepted(&c->trial);
 }
 
 static bool run_loses_exception(void *context) {

@@ -93,6 +93,10 @@ static void mark_loop_indices(struct checker *c) {
 void scan_steps(struct checker *c) {
     mark_loop_indices(c);
     assume_accepted(&c->solver, c->graph);
+    /* From a contradiction everything follows. An accepted input shows that it would be ours. */
+    if (!c->options.no_algebra && c->result->acceptance == ACCEPTS_SOME &&
+        solver_prove(&c->solver, LOGIC_TRUE, LOGIC_FALSE))
+        c->options.no_algebra = true;
     for (uint32_t i = 0; i < c->graph->steps.count && checker_has_time(c); i++) {
         struct step_record *record = &c->steps[i];
         record->fact_count = c->solver.facts.count;

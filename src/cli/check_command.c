@@ -1,6 +1,6 @@
-#include "cli/check_command.h"
-
+/* tv-check DUMP|FOLDER|- ... */
 #include "base/file.h"
+#include "cli/commands.h"
 #include "cli/dump_paths.h"
 #include "cli/terminal.h"
 #include "cli/workers.h"
@@ -18,6 +18,14 @@ enum { MAX_ASSUMPTIONS = 64 };
 
 /* What a worker gets beyond its timeout, to shrink a model and write its report. */
 static const double GRACE_SECONDS = 0.5;
+
+struct options {
+    string_list assumptions;
+    bool json, all, stats, no_bisect, no_algebra;
+    double timeout, step_timeout;
+    long jobs;
+    const char *smt2_folder;
+};
 
 struct run {
     struct arena *arena;
@@ -149,13 +157,18 @@ static bool split_assumptions(struct run *run) {
            complain("there are more than %d assumptions; join some with `and`", MAX_ASSUMPTIONS);
 }
 
-enum exit_code check_command(struct arena *arena, const struct options *options) {
+static enum exit_code check_dumps(struct arena *arena, const struct arguments *arguments) {
+    const struct options *options = arguments->settings;
+    if (!arguments->operands.count) {
+        complain("name a dump, a folder of dumps, or - for standard input; --help says more");
+        return EXIT_ERROR;
+    }
     struct run run = {.arena = arena, .options = options};
     if (!split_assumptions(&run))
         return EXIT_ERROR;
     bool fine = true;
-    for (uint32_t i = 0; i < options->operands.count; i++)
-        fine &= add_dump_paths(arena, options->operands.items[i], &run.paths);
+    for (uint32_t i = 0; i < arguments->operands.count; i++)
+        fine &= add_dump_paths(arena, arguments->operands.items[i], &run.paths);
     long jobs = options->jobs ? options->jobs : sysconf(_SC_NPROCESSORS_ONLN);
     double timeout = options->timeout > 0 ? options->timeout : TV_DEFAULT_TIMEOUT;
     fine &= workers_run(arena,
@@ -171,3 +184,35 @@ enum exit_code check_command(struct arena *arena, const struct options *options)
            : run.seen[TV_UNKNOWN]                     ? EXIT_UNDECIDED
                                                       : EXIT_FINE;
 }
+
+#define AT(field) offsetof(struct options, field)
+
+static const struct option table[] = {
+    {"json", 0, OPTION_FLAG, NULL, AT(json), "print one JSON object per dump, one per line"},
+    {"all", 0, OPTION_FLAG, NULL, AT(all), "list every input and condition in a report"},
+    {"assume", 0, OPTION_LIST, "CONDITION", AT(assumptions),
+     "take it on trust, such as 'x.size(0) <= 4096'"},
+    {"timeout", 0, OPTION_SECONDS, "SECONDS", AT(timeout), "time for one dump (default 10)"},
+    {"step-timeout", 0, OPTION_SECONDS, "SECONDS", AT(step_timeout),
+     "time for one Z3 query (default 2)"},
+    {"jobs", 'j', OPTION_COUNT, "N", AT(jobs), "dumps to check at once (default: all cores)"},
+    {"no-bisect", 0, OPTION_FLAG, NULL, AT(no_bisect),
+     "list the steps that fail under the first model found"},
+    {"no-algebra", 0, OPTION_FLAG, NULL, AT(no_algebra), "send everything to Z3"},
+    {"emit-smt2", 0, OPTION_STRING, "DIR", AT(smt2_folder),
+     "also write each obligation as SMT-LIB 2"},
+    {"stats", 0, OPTION_FLAG, NULL, AT(stats),
+     "say how steps were settled and where the time went"},
+    {0},
+};
+
+const struct command check_command = {
+    .operands = "DUMP|FOLDER|- ...",
+    .description =
+        "Proves that a compiled graph's size arithmetic is right for every input that its guards\n"
+        "accept, or shows an input for which it is not. TV_CHECK=1 python train.py writes dumps.\n"
+        "Exit status: 0 valid, 1 diverges or dead, 2 error, 3 unknown.",
+    .options = table,
+    .settings_size = sizeof(struct options),
+    .run = check_dumps,
+};

@@ -1,4 +1,4 @@
-#include "cli/check_command.h"
+#include "cli/commands.h"
 #include "cli/terminal.h"
 
 #include <tv/record.h>
@@ -7,20 +7,41 @@
 #include <stdio.h>
 #include <string.h>
 
-static enum exit_code run(struct arena *arena, int argc, char **argv) {
-    struct options options = {0};
-    if (!options_parse(arena, &options, argc, argv))
-        return EXIT_ERROR;
-    if (options.help)
-        options_print_help();
-    else if (options.version)
-        printf("tv-check %s\n", tv_version());
-    if (options.help || options.version)
+static const struct command_group *const groups[] = {&cache_commands, &bug_report_commands};
+
+static const struct command *find_command(const char *word) {
+    for (size_t i = 0; word && i < COUNT_OF(groups); i++)
+        for (const struct command *const *command = groups[i]->commands; *command; command++)
+            if (strcmp((*command)->name, word) == 0)
+                return *command;
+    return &check_command;
+}
+
+static void list_commands(void) {
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        printf("\n%s (each has --help):\n", groups[i]->title);
+        for (const struct command *const *command = groups[i]->commands; *command; command++)
+            printf("  tv-check %-9s %s\n", (*command)->name, (*command)->summary);
+    }
+}
+
+static enum exit_code run(struct arena *arena, char **argv) {
+    const struct command *command = find_command(*argv);
+    struct arguments arguments;
+    switch (command_parse(arena, command, command->name ? argv + 1 : argv, &arguments)) {
+    case REQUEST_RUN:
+        return command->run(arena, &arguments);
+    case REQUEST_HELP:
+        command_print_help(command);
+        if (!command->name)
+            list_commands();
         return EXIT_FINE;
-    if (options.operands.count)
-        return check_command(arena, &options);
-    complain("name a dump, a folder of dumps, or - for standard input; --help says more");
-    return EXIT_ERROR;
+    case REQUEST_VERSION:
+        printf("tv-check %s\n", tv_version());
+        return EXIT_FINE;
+    default:
+        return EXIT_ERROR;
+    }
 }
 
 int main(int argc, char **argv) {
@@ -30,7 +51,7 @@ int main(int argc, char **argv) {
         complain("out of memory");
         return EXIT_ERROR;
     }
-    enum exit_code code = run(&arena, argc, argv);
+    enum exit_code code = run(&arena, argv + (argc > 0));
     arena_clear(&arena);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return (int)code;

@@ -90,6 +90,8 @@ static struct outcome evaluate_strictly(struct evaluator *evaluator, struct node
         result = outcome_undecided();
     else if (node.op != OP_UNKNOWN && node.op != OP_ARGUMENTS && node.op != OP_NONE)
         result = apply_operator(&evaluator->integers, node, operands);
+    if (result.status == OUTCOME_APPROXIMATE && evaluator->trusts_libm)
+        result.status = OUTCOME_EXACT;
     if (doubt != OUTCOME_EXACT && result.status == OUTCOME_RAISES)
         result.status = OUTCOME_UNDECIDED;
     result.status = doubt > result.status ? doubt : result.status;

@@ -14,7 +14,8 @@ struct evaluator {
     struct integer_store integers;
     struct id_set known;
     VEC(struct outcome) outcomes;
-    uint64_t work; /* operations done so far */
+    bool trusts_libm; /* takes this machine's results as exact; never for a counterexample */
+    uint64_t work;    /* operations done so far */
 };
 
 void evaluator_init(struct evaluator *evaluator, struct arena *arena,

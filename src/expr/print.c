@@ -81,7 +81,21 @@ static void print_operand(const struct printer *printer, struct text *out, term_
     text_append(out, brackets ? ")" : "");
 }
 
+static bool is_comparison(const struct printer *printer, term_id term) {
+    return precedence_of(printer, term) == PREC_COMPARE;
+}
+
 static void print_infix(const struct printer *printer, struct text *out, struct node node) {
+    if (node.op == OP_AND && is_comparison(printer, node.arg[0]) &&
+        is_comparison(printer, node.arg[1]) &&
+        term_node(printer->terms, node.arg[0]).arg[1] ==
+            term_node(printer->terms, node.arg[1]).arg[0]) {
+        struct node second = term_node(printer->terms, node.arg[1]); /* 0 <= i < n */
+        print_term(printer, out, node.arg[0]);
+        text_format(out, " %s ", operators[second.op].spelling);
+        print_operand(printer, out, second.arg[1], PREC_COMPARE + 1);
+        return;
+    }
     enum precedence level = operators[node.op].precedence;
     enum op left = term_node(printer->terms, node.arg[0]).op;
     /* `a * b // c` is right without brackets, but few would bet on it. */

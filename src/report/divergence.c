@@ -174,9 +174,14 @@ static void write_failures(struct page *page, const struct excerpt *e) {
         const struct step *step = failed_step(e->report, i);
         say(page, "  ==> %s    ", page_term(page, &e->by_symbol, step->expr));
         write_outcome(page, result->failures.items[i].expr);
-        say(page, "      %s as %s, which ", step->check ? "checked at run time" : "compiled",
+        say(page, "      %s as %s", step->check ? "checked at run time" : "compiled",
             page_term(page, &e->by_symbol, step->compiled));
-        write_outcome(page, result->failures.items[i].compiled);
+        if (term_node(&e->report->graph->terms, step->compiled).op == OP_CONSTANT) {
+            say(page, "\n");
+        } else {
+            say(page, ", which ");
+            write_outcome(page, result->failures.items[i].compiled);
+        }
         for (uint32_t j = 0; j < step->given_count; j++)
             say(page, "      given %s\n", page_term(page, &e->by_symbol, step->given[j]));
         if (!result->bisected)
@@ -202,7 +207,8 @@ static void write_failures(struct page *page, const struct excerpt *e) {
     }
 }
 
-static void write_blame(struct page *page, const struct report *report, const struct step *step) {
+void write_blame(struct page *page, const struct report *report) {
+    const struct step *step = failed_step(report, 0);
     const tv_description *description = &report->graph->description;
     const struct condition *missed = report->result->missed_guard;
     if (report->graph->incomplete & TV_GUARDS) {
@@ -243,5 +249,4 @@ void write_divergence(struct page *page, const struct report *report) {
     write_model(page, &excerpt);
     write_facts(page, &excerpt);
     write_failures(page, &excerpt);
-    write_blame(page, report, step);
 }

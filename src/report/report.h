@@ -31,6 +31,7 @@ void write_values(struct page *page, const tv_graph *graph, term_id term,
 
 /* divergence.c */
 void write_divergence(struct page *page, const struct report *report);
+void write_blame(struct page *page, const struct report *report);
 
 /* stats.c */
 void write_stats(struct page *page, const tv_result *result);

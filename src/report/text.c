@@ -192,6 +192,10 @@ void write_report(struct page *page, const struct report *report) {
         say(page, " %s\n", report_error(report));
         return;
     }
+    if (result->model) {
+        write_divergence(page, report);
+        say(page, "\n");
+    }
     write_summary(page, report);
     write_caveats(page, report);
     if (result->verdict == TV_DEAD)
@@ -200,7 +204,7 @@ void write_report(struct page *page, const struct report *report) {
     for (uint32_t i = 0; i < result->lost_exceptions.count; i++)
         write_lost_exception(page, report, &result->lost_exceptions.items[i]);
     if (result->model)
-        write_divergence(page, report);
+        write_blame(page, report);
     if (report->options.stats)
         write_stats(page, result);
 }

@@ -1,0 +1,10 @@
+/* Every command of tv-check. */
+#ifndef TV_CLI_COMMANDS_H
+#define TV_CLI_COMMANDS_H
+
+#include "cli/command.h"
+
+extern const struct command check_command;
+extern const struct command_group cache_commands, bug_report_commands;
+
+#endif
