@@ -48,6 +48,7 @@ FAULTS = {
     "storage_offset": (lambda x: x + 1 if x.storage_offset() == 2 else x - 1, window, 2, 3),
     "negated_remainder": (lambda x: x + 1 if (-x.size(0)) % 4 > 0 else x - 1, vector, 12, 2),
     "uneven_quotient": (uneven_quotient, pair, 4100, 4100),
+    "power_of_two": (lambda x: x * 2 ** x.size(0), vector, 12, 31),
     "negative_index": (lambda x: (x + 1).flatten().repeat_interleave(2).flip(0), square, 12, 3),
 }
 

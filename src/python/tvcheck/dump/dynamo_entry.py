@@ -78,6 +78,8 @@ def _read_inputs(entry: Entry, shape_env: Any) -> tuple[dict[str, list[Input]], 
             weights.add(name)
         else:
             add_tensor(name, value)
+    replaced = shape_env.replacements.items()
+    entry.jagged |= {symbol for symbol, value in replaced if value.free_symbols & entry.jagged}
     return tensors, weights, wrappers
 
 

@@ -93,4 +93,7 @@ def _claim(trace: Trace, name: str, nodes: Any, result: Any) -> None:
     else:
         expr = scalars.operation(name, operands, result.pytype)
     by_program = trace.is_export and origins.called_by_program()
+    # PyTorch compares a value with itself to see that it is the same one, not to test for NaN.
+    if name in ("==", "!=") and present[0] is present[1] and not by_program:
+        return
     trace.claim(_KIND, expr, scalars.of_node(result), None if by_program else ())
