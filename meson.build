@@ -59,5 +59,6 @@ else
   tv_dependency = declare_dependency(link_with: libtv, include_directories: public_headers)
   install_subdir('include/tv', install_dir: get_option('includedir'))
   import('pkgconfig').generate(libtv, description: 'Translation validation for symbolic shapes')
+  subdir('examples')
   subdir('tests')
 endif

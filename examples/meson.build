@@ -1,0 +1,1 @@
+executable('shape_compiler', 'shape_compiler.c', dependencies: tv_dependency)

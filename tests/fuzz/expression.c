@@ -1,0 +1,69 @@
+/* Any text is refused, or parses to a term that prints back to itself, that can be evaluated, and
+ * whose meaning in the solver's algebra agrees with that value. */
+#include "check/obligation.h"
+#include "expr/eval.h"
+#include "target.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_PRINTED = 900 };
+
+static struct {
+    jmp_buf escape;
+    struct arena arena;
+    struct evaluator evaluator;
+    struct solver solver;
+} state;
+
+static void require_same_when_printed(tv_graph *graph, term_id term) {
+    struct printer printer = graph_printer(&state.arena, graph, graph_input_key);
+    struct text text = {.arena = &state.arena};
+    if (graph->terms.extents.items[term].tree_size > MAX_PRINTED)
+        return;
+    print_term(&printer, &text, term);
+    if (tv_expr_parse(graph, text_string(&text)) != term && !strstr(text_string(&text), "nan"))
+        abort();
+}
+
+static void require_consistent(tv_graph *graph, term_id term, const struct value *inputs) {
+    struct solver *solver = &state.solver;
+    evaluator_init(&state.evaluator, &state.arena, &graph->terms);
+    evaluator_reset(&state.evaluator, inputs);
+    struct outcome outcome = evaluate(&state.evaluator, term);
+    solver_init(solver, &state.escape, &graph->terms);
+    assume_accepted(solver, graph);
+    logic_id holds = meaning_holds(&solver->meanings, term);
+    if ((outcome_is_true(outcome) && solver_prove_thoroughly(solver, holds, LOGIC_FALSE)) ||
+        (outcome_is_false(outcome) && solver_prove_thoroughly(solver, LOGIC_TRUE, holds)))
+        abort();
+}
+
+static void examine(tv_graph *graph, const uint8_t *data, size_t size) {
+    const struct value inputs[] = {value_int(int_small(7)), value_int(int_small(-3)),
+                                   value_float(0.1), value_int(int_small(2))};
+    tv_input_set_min(graph, tv_input_named(graph, "L['x'].size()[0]", "n", TV_INT),
+                     tv_expr_int(graph, 2));
+    tv_input_named(graph, NULL, "m", TV_INT);
+    tv_input_named(graph, NULL, "f", TV_FLOAT);
+    tv_input_set_max(graph, tv_input_named(graph, NULL, "k", TV_INT), tv_expr_int(graph, 5));
+    term_id term = tv_expr_parse(graph, memcpy(arena_alloc(&state.arena, size + 1), data, size));
+    if (term) {
+        require_same_when_printed(graph, term);
+        require_consistent(graph, term, inputs);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    memset(&state, 0, sizeof state);
+    state.arena.escape = &state.escape;
+    if (setjmp(state.escape))
+        abort();
+    tv_graph *graph = tv_graph_create();
+    examine(graph, data, size);
+    solver_destroy(&state.solver);
+    evaluator_destroy(&state.evaluator);
+    arena_clear(&state.arena);
+    tv_graph_destroy(graph);
+    return 0;
+}
