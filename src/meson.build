@@ -56,5 +56,7 @@ cli_sources = files(
   'cli/workers.c',
 )
 
+subdir('bug_report')
+subdir('cache')
 subdir('cli/bug_report')
 subdir('cli/cache')

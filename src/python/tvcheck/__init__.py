@@ -4,9 +4,23 @@ Only the names in `__all__` are public. Every `import torch` imports this file, 
 nothing more until TV_CHECK asks for it.
 """
 
+import importlib
 import os
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["TranslationValidationError", "autoload"]
+if TYPE_CHECKING:
+    from .watching import Graph, Run, validate
+
+__all__ = ["Graph", "Run", "TranslationValidationError", "autoload", "validate"]
+
+# The module of each name that is imported at its first use.
+_LAZY = {"Graph": "watching", "Run": "watching", "validate": "watching"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_LAZY[name]}"), name)
 
 
 class TranslationValidationError(AssertionError):

@@ -17,7 +17,7 @@ from . import notices, patches
 # The module of PyTorch to wait for, and the modules under `hooks` to install once it has run.
 _HOOKS = {
     "torch.fx.experimental.symbolic_shapes": ("arithmetic", "decisions"),
-    "torch._dynamo": ("dynamo",),
+    "torch._dynamo": ("dynamo", "recompiles"),
     "torch._functorch._aot_autograd.runtime_wrappers": ("backward",),
     "torch._functorch._aot_autograd.autograd_cache": ("autograd_cache",),
     "torch._inductor.compile_fx": ("inductor", "loops", "printed_code", "graph_cache"),

@@ -9,7 +9,7 @@ import shutil
 import signal
 import subprocess
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .settings import Settings
 
@@ -26,6 +26,7 @@ class Result(NamedTuple):
     verdict: str
     report: str
     warnings: list[str]
+    answer: dict[str, Any]  # all that `--json` printed
 
 
 def check(dump: Path | bytes, settings: Settings) -> Result:
@@ -53,8 +54,9 @@ def check(dump: Path | bytes, settings: Settings) -> Result:
 def _parse(output: bytes, errors: str, status: int) -> Result:
     try:
         answer = json.loads(output)
-        result = Result(answer["verdict"], answer.get("report", ""), answer.get("warnings", []))
-    except (ValueError, KeyError, TypeError):
+        report, warnings = answer.get("report", ""), answer.get("warnings", [])
+        result = Result(answer["verdict"], report, warnings, answer)
+    except (ValueError, KeyError, TypeError, AttributeError):
         ending = f"signal {-status}" if status < 0 else f"status {status}"
         raise CheckerError(
             f"{_PROGRAM} ended with {ending} and no verdict. {errors}".strip()

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from . import TranslationValidationError, checker, notices, settings
+from . import TranslationValidationError, checker, events, notices, settings
 from .dump import assembly, storage
 from .dump.entry import Entry
 from .trace import Trace
@@ -24,13 +24,20 @@ def validate(trace: Trace, graph: dict[str, Any], read_entry: Callable[[], Entry
     trace.graph = trace.graph or graph
     options = settings.read()
     label = f"`{graph['name']}` ({graph['file']}:{graph['line']})"
+    dump: dict[str, Any] = {"graph": graph}
+    saved: Path | bytes = b""
     result = None
     with trace.containing_faults():
         if trace.fault is None:
             trace.entry = read_entry()
             dump = assembly.assemble(trace, graph, options.assumptions)
+            for extend in events.dump_extenders:
+                extend(trace, dump)
             saved = _save(dump, options.folder, label)
             result = checker.check(saved, options) if options.checks else None
+    path = saved if isinstance(saved, Path) else None
+    for listener in events.listeners:
+        listener(events.Checked(dump, path, result, trace.fault))
     if trace.fault is not None:
         notices.warn(f"{label} went unchecked: {trace.fault}")
     # After a backend's failure, only a divergence adds to the error that is on its way.
@@ -43,8 +50,8 @@ def validate(trace: Trace, graph: dict[str, Any], read_entry: Callable[[], Entry
     report = result.report.rstrip()
     if result.verdict == "unknown" and "incomplete" in dump:
         report += f"\n\n{_UNRECORDED}"
-    if isinstance(saved, Path):
-        report += f"\n\nThe dump is {saved}"
+    if path is not None:
+        report += f"\n\nThe dump is {path}"
     raises = result.verdict in options.raises_on
     # With `suppress_errors`, Dynamo swallows the exception and runs the function eagerly.
     if not raises or torch._dynamo.config.suppress_errors:

@@ -1,0 +1,1 @@
+"""`with tvcheck.validate() as run:`, and its typed results."""
