@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 Function = Callable[..., Any]
 
 _INHERITED = object()
-_originals: list[tuple[Any, str, Any]] = []
+_undo: list[Callable[[], None]] = []
 
 
 def wrap(owner: Any, name: str, make_wrapper: Callable[[Function], Function]) -> None:
@@ -23,8 +23,25 @@ def wrap(owner: Any, name: str, make_wrapper: Callable[[Function], Function]) ->
             setattr(wrapper, attribute, getattr(original, attribute))
     if isinstance(inspect.getattr_static(owner, name), staticmethod):
         wrapper = staticmethod(wrapper)
-    _originals.append((owner, name, vars(owner).get(name, _INHERITED)))
+    own = vars(owner).get(name, _INHERITED)
     setattr(owner, name, wrapper)
+
+    def unwrap() -> None:
+        # Another's wrapper around ours stays. Ours then finds no trace, and only passes calls on.
+        if vars(owner).get(name) is not wrapper:
+            return
+        if own is _INHERITED:
+            delattr(owner, name)
+        else:
+            setattr(owner, name, own)
+
+    _undo.append(unwrap)
+
+
+def append(items: list[Any], item: Any) -> None:
+    """Keep `item` in the list for as long as the hooks are on."""
+    items.append(item)
+    _undo.append(lambda: items.remove(item))
 
 
 def around(
@@ -84,9 +101,5 @@ def observe(
 
 
 def remove_all() -> None:
-    while _originals:
-        owner, name, original = _originals.pop()
-        if original is _INHERITED:
-            delattr(owner, name)
-        else:
-            setattr(owner, name, original)
+    while _undo:
+        _undo.pop()()
