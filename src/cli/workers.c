@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #ifdef __linux__
@@ -30,7 +31,8 @@ struct pool {
     const struct workers *workers;
     struct job *jobs;
     size_t *running;
-    struct pollfd *polled;
+    struct pollfd *polled; /* the running jobs, then the output */
+    int output;            /* standard output if it is a pipe, else -1 */
     size_t running_count, started, ended, delivered;
 };
 
@@ -120,6 +122,14 @@ static void end(struct pool *pool, struct job *job, bool overdue) {
     pool->ended++;
 }
 
+/* Nobody is left to read the answer, as when the compile run that asked for it was killed. */
+static _Noreturn void abandon(const struct pool *pool) {
+    for (size_t i = 0; i < pool->running_count; i++)
+        kill(pool->jobs[pool->running[i]].process, SIGKILL);
+    raise(SIGPIPE);
+    _exit(2);
+}
+
 static void attend(struct pool *pool) {
     double wait = 1;
     for (size_t i = 0; i < pool->running_count; i++) {
@@ -127,7 +137,10 @@ static void attend(struct pool *pool) {
         pool->polled[i] = (struct pollfd){.fd = job->channel, .events = POLLIN};
         wait = fmin(wait, fmax(job->deadline - clock_seconds(), 0));
     }
-    poll(pool->polled, pool->running_count, (int)ceil(wait * 1000));
+    pool->polled[pool->running_count] = (struct pollfd){.fd = pool->output};
+    poll(pool->polled, pool->running_count + 1, (int)ceil(wait * 1000));
+    if (pool->polled[pool->running_count].revents)
+        abandon(pool);
     for (size_t i = pool->running_count; i-- > 0;) {
         struct job *job = &pool->jobs[pool->running[i]];
         bool open = !pool->polled[i].revents || receive(pool, job);
@@ -162,7 +175,9 @@ bool workers_run(struct arena *arena, const struct workers *workers) {
     struct pool pool = {.workers = workers,
                         .jobs = arena_alloc(arena, workers->job_count * sizeof *pool.jobs),
                         .running = arena_alloc(arena, parallel * sizeof *pool.running),
-                        .polled = arena_alloc(arena, parallel * sizeof *pool.polled)};
+                        .polled = arena_alloc(arena, (parallel + 1) * sizeof *pool.polled)};
+    struct stat output;
+    pool.output = !fstat(STDOUT_FILENO, &output) && S_ISFIFO(output.st_mode) ? STDOUT_FILENO : -1;
     for (size_t i = 0; i < workers->job_count; i++)
         pool.jobs[i].received.arena = arena;
     signal(SIGCHLD, SIG_DFL); /* if it were ignored, a crash would go unseen */
