@@ -44,6 +44,36 @@ static void list_variables(struct solver *s, logic_id formula) {
     }
 }
 
+/* Of the formula that list_variables() last walked. */
+static bool is_linear(const struct solver *s) {
+    for (uint32_t i = 0; i < s->nodes.count; i++) {
+        struct node node = logic_node(&s->logic, s->nodes.items[i]);
+        bool divides = node.op == L_DIV || node.op == L_MOD;
+        if (node.op >= L_BIT_AND ||
+            ((divides || node.op == L_MUL) && !logic_is_constant(&s->logic, node.arg[1]) &&
+             (divides || !logic_is_constant(&s->logic, node.arg[0]))))
+            return false;
+    }
+    return true;
+}
+
+static void relax_slice(struct solver *s, logic_id goal) {
+    list_variables(s, goal);
+    id_set_clear(&s->goal_variables);
+    for (uint32_t i = 0; i < s->variables.count; i++)
+        id_set_add(&s->arena, &s->goal_variables, s->variables.items[i]);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < s->slice.count; i++) {
+        list_variables(s, s->slice.items[i]);
+        bool keep = is_linear(s);
+        for (uint32_t j = 0; j < s->variables.count && keep; j++)
+            keep = id_set_has(&s->goal_variables, s->variables.items[j]);
+        if (keep)
+            s->slice.items[kept++] = s->slice.items[i];
+    }
+    s->slice.count = kept;
+}
+
 /* Lists in `slice` the facts that are connected to the query. */
 static void slice_facts(struct solver *s, struct query query) {
     while (s->links.variables_of.count < query.fact_count) {
@@ -56,6 +86,8 @@ static void slice_facts(struct solver *s, struct query query) {
     links_close(&s->arena, &s->links, query.fact_count, &s->variables, &s->slice);
     for (uint32_t i = 0; i < s->slice.count; i++)
         s->slice.items[i] = s->facts.items[s->slice.items[i]];
+    if (query.relaxed)
+        relax_slice(s, query.goal);
 }
 
 static void close_premise(struct solver *s) {

@@ -32,7 +32,7 @@ struct solver {
     binding_list model;
     struct solver_stats stats;
 
-    struct id_set seen; /* scratch, as are the lists */
+    struct id_set seen, goal_variables; /* scratch, as are the lists */
     id_list parts, claims, nodes, variables, slice;
 };
 
@@ -50,6 +50,7 @@ struct query {
     logic_id goal;
     uint32_t fact_count; /* only the first so many facts count, and of those the connected ones */
     const id_list *also; /* inputs to count as part of the goal, or NULL */
+    bool relaxed; /* keep only linear facts on the goal's own inputs: a model is then a guess */
 };
 
 /* Asks Z3 for inputs that meet the goal. If it finds some, solver_model_value() has them. */

@@ -13,6 +13,7 @@ library_sources = files(
   'check/check.c',
   'check/emit.c',
   'check/exceptions.c',
+  'check/flip.c',
   'check/obligation.c',
   'check/replay.c',
   'check/result.c',

@@ -84,8 +84,8 @@ static bool examine(struct checker *c, uint32_t first, uint32_t end, unsigned ef
                     unsigned attempt) {
     for (uint32_t i = first; i < end; i++)
         c->steps[c->open.items[i]].sent_to_z3 = true;
-    struct query query = {some_divergence(c, first, end), c->steps[c->open.items[first]].fact_count,
-                          NULL};
+    struct query query = {.goal = some_divergence(c, first, end),
+                          .fact_count = c->steps[c->open.items[first]].fact_count};
     enum answer answer = checker_ask(c, query, effort, attempt);
     if (answer == ANSWER_NONE)
         mark_proved(c, first, end);
@@ -97,6 +97,10 @@ static bool examine(struct checker *c, uint32_t first, uint32_t end, unsigned ef
 static bool is_wanted(struct checker *c, uint32_t position) {
     return c->open.items[position] < result_step(c->result) &&
            !(c->options.no_bisect && c->result->model) && checker_has_time(c);
+}
+
+static bool is_still_open(struct checker *c, uint32_t position) {
+    return c->steps[c->open.items[position]].state == STEP_OPEN && is_wanted(c, position);
 }
 
 static void bisect(struct checker *c, uint32_t first, uint32_t end) {
@@ -113,8 +117,11 @@ static void bisect(struct checker *c, uint32_t first, uint32_t end) {
  * time in which a later one would have been refuted. */
 void bisect_open_steps(struct checker *c) {
     bisect(c, 0, c->open.count);
+    for (uint32_t i = 0; i < c->open.count && !c->options.no_algebra; i++)
+        if (c->result->acceptance == ACCEPTS_SOME && is_still_open(c, i))
+            refute_by_flipping(c, c->open.items[i]);
     for (unsigned attempt = 1; attempt <= ATTEMPTS; attempt++)
         for (uint32_t i = 0; i < c->open.count; i++)
-            if (c->steps[c->open.items[i]].state == STEP_OPEN && is_wanted(c, i))
+            if (is_still_open(c, i))
                 examine(c, i, i + 1, attempt == 1 ? BRIEF_EFFORT : FULL_EFFORT, attempt);
 }

@@ -30,8 +30,8 @@ struct checker {
     double next_report;
 };
 
-/* Z3's rlimit for a question that is only worth a try, and for one that decides a step. */
-enum { BRIEF_EFFORT = 150000, FULL_EFFORT = 2000000 };
+/* Z3's rlimit for a guess, for a question that is worth a try, and for one that decides a step. */
+enum { GLANCING_EFFORT = 20000, BRIEF_EFFORT = 150000, FULL_EFFORT = 2000000 };
 
 /* check.c */
 bool checker_has_time(struct checker *checker);
@@ -54,6 +54,9 @@ void bisect_open_steps(struct checker *checker);
  * the trial then keeps. */
 bool complete_model(struct checker *checker, struct query query, uint32_t last_step,
                     bool (*wanted)(struct checker *, uint32_t last_step));
+
+/* flip.c: guesses by Z3 at a step that it cannot decide; true if one is recorded as diverging */
+bool refute_by_flipping(struct checker *checker, uint32_t step);
 
 /* replay.c */
 /* The first step up to `last` that does not pass on the trial, or NO_STEP. */

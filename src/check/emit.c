@@ -28,10 +28,10 @@ static void emit_steps(struct emitter *e) {
         text_truncate(&script, 0);
         text_format(&script, "; step %u holds if this is unsat; inputN is inputs[N] of the dump\n",
                     i);
-        solver_print(
-            solver,
-            (struct query){obligation_divergence(solver, obligation), solver->facts.count, NULL},
-            &script);
+        solver_print(solver,
+                     (struct query){.goal = obligation_divergence(solver, obligation),
+                                    .fact_count = solver->facts.count},
+                     &script);
         if (!e->receive(i, text_string(&script), e->context))
             e->status = TV_IO_ERROR;
         solver_assume(solver, obligation.goes_on);

@@ -33,8 +33,9 @@ static bool find(struct checker *c, uint32_t step) {
     if (checker_sample(c, &(struct sampling){&c->trial, 0, GUESSES, step_loses_exception,
                                              run_loses_exception, &(struct target){c, step}}))
         return true;
-    struct query query = {step_obligation(&c->solver, &c->graph->steps.items[step]).loses_exception,
-                          c->steps[step].fact_count, NULL};
+    struct query query = {
+        .goal = step_obligation(&c->solver, &c->graph->steps.items[step]).loses_exception,
+        .fact_count = c->steps[step].fact_count};
     return checker_ask(c, query, BRIEF_EFFORT, 0) == ANSWER_FOUND &&
            complete_model(c, query, step, loses_exception);
 }

@@ -116,7 +116,7 @@ static bool shrink_together(struct shrinker *s, const id_list *inputs) {
             goal = logic_and(logic, goal,
                              logic_make(logic, L_LE, logic_make(logic, L_SUB, 0, limit), variable));
         }
-        struct query query = {goal, c->steps[s->step].fact_count, NULL};
+        struct query query = {.goal = goal, .fact_count = c->steps[s->step].fact_count};
         if (checker_ask(c, query, BRIEF_EFFORT, 0) != ANSWER_FOUND)
             continue;
         bool kept = checker_load_model(c) && stops_alike(s);
