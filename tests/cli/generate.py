@@ -107,7 +107,7 @@ def near_identity(rng, make, points):
 
 
 def boxed_dump(rng, whole_language):
-    """A small dump, and the points of a box of its inputs. With `closed`, the box is all of them."""
+    """A small dump, and the points of a box of its inputs. With `closed` there are no others."""
     names = ["a", "b", "i"][: rng.randint(1, 3)]
     closed = rng.random() < 0.5
     inputs, axes = [], []

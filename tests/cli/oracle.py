@@ -204,6 +204,9 @@ class Oracle:
             return text
         return self.pattern.sub(lambda match: f"source{self.sources[match[1]]}", text)
 
+    def scope(self, model):
+        return Scope(self, model)
+
     def value(self, text, scope):
         return self.machine.evaluate(self.plain(text), scope)
 
@@ -222,13 +225,13 @@ class Oracle:
                 return False
             if "max" in entry and not value <= number(entry["max"]):
                 return False
-        scope = Scope(self, model)
+        scope = self.scope(model)
         roles = ("guards", "assume", "asserts")
         return all(self.holds(c, scope) for role in roles for c in self.dump.get(role, []))
 
     def first_divergence(self, model):
         """The index of the step that diverges on an accepted input, or None."""
-        scope = Scope(self, model)
+        scope = self.scope(model)
         for index, step in enumerate(self.dump["steps"]):
             if not all(self.holds(condition, scope) for condition in step.get("given", [])):
                 continue
