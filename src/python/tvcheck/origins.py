@@ -23,12 +23,12 @@ class Origin(NamedTuple):
     stack: tuple[Frame, ...] = ()
 
 
-_TORCH = os.path.dirname(torch.__file__) + os.sep
-_ADAPTER = os.path.dirname(__file__) + os.sep
+TORCH_FOLDER = os.path.dirname(torch.__file__) + os.sep
+ADAPTER_FOLDER = os.path.dirname(__file__) + os.sep
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 # The files that lie between an operator on a SymInt and our hooks.
 _SYMBOLIC_LAYER = tuple(
-    os.path.join(_TORCH, *path.split("/"))
+    os.path.join(TORCH_FOLDER, *path.split("/"))
     for path in (
         "__init__.py",
         "fx/experimental/sym_node.py",
@@ -50,7 +50,7 @@ def current(stage: str) -> Origin:
         return Origin(None, stack)
     for frame in _callers():
         for name in _node_variables(frame.f_code):
-            if (node := _fx_node(frame.f_locals.get(name))) is not None:
+            if (node := fx_node(frame.f_locals.get(name))) is not None:
                 return of_node(node)
     # Autograd traces the backward graph with no interpreter, but notes the forward line.
     return Origin(None, _parse_stack(torch.fx.traceback.get_current_meta().get("stack_trace")))
@@ -64,8 +64,8 @@ def called_by_program() -> bool:
     """Whether the user's own code, run as plain Python, applied the operator being recorded."""
     for frame in _callers():
         file = frame.f_code.co_filename
-        if not file.startswith(_ADAPTER) and file not in _SYMBOLIC_LAYER:
-            return not file.startswith(_TORCH)
+        if not file.startswith(ADAPTER_FOLDER) and file not in _SYMBOLIC_LAYER:
+            return not file.startswith(TORCH_FOLDER)
     return False
 
 
@@ -99,7 +99,7 @@ def _python_stack() -> tuple[Frame, ...]:
         if frame.f_globals.get("__name__") == "torch.export._trace" and frames:
             break
         if (
-            not file.startswith((_TORCH, _ADAPTER, "<"))
+            not file.startswith((TORCH_FOLDER, ADAPTER_FOLDER, "<"))
             and os.path.dirname(file) != _STANDARD_LIBRARY
         ):
             frames.append(Frame(file, frame.f_lineno, frame.f_code.co_name))
@@ -113,16 +113,16 @@ def _node_variables(code: CodeType) -> list[str]:
     return [name for name in _NODE_VARIABLES if name in variables]
 
 
-def _fx_node(holder: Any) -> Any:
+def fx_node(holder: Any) -> Any:
     """The FX node with a user's line behind an FX, IR or scheduler node."""
     if isinstance(holder, torch.fx.Node):
         return holder if holder.meta.get("stack_trace") else None
     fields = getattr(holder, "__dict__", {})
     for name in ("origin_node", "node", "data"):
-        if fields.get(name) is not None and (node := _fx_node(fields[name])) is not None:
+        if fields.get(name) is not None and (node := fx_node(fields[name])) is not None:
             return node
     candidates = fields.get("origins") or fields.get("snodes") or ()
-    return next(filter(None, map(_fx_node, candidates)), None)
+    return next(filter(None, map(fx_node, candidates)), None)
 
 
 @functools.lru_cache(maxsize=1024)
