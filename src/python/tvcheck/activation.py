@@ -1,18 +1,10 @@
-"""Puts each group of hooks in place when PyTorch imports the module that it needs.
-
-`import torch` loads neither sympy nor the compiler, and a program that never compiles should not
-pay for them.
-"""
+"""Puts each group of hooks in place when PyTorch imports the module that it needs."""
 
 import importlib
 import sys
-import threading
-from collections.abc import Sequence
-from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import Any
 
-from . import notices, patches
+from . import imports, notices, patches
 
 # The module of PyTorch to wait for, and the modules under `hooks` to install once it has run.
 _HOOKS = {
@@ -24,72 +16,31 @@ _HOOKS = {
     "torch._inductor.codegen.simd": ("index_width",),
     "torch.export._trace": ("export",),
 }
+_active = False
 
 
-class _ImportWatcher(threading.local):
-    """A `sys.meta_path` finder that leaves the finding to the others.
-
-    PyTorch's modules import each other in circles, so hooks wait until the outermost is done.
-    """
-
-    depth = 0
-
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        if not name.startswith("torch.") or self.depth > 0 or not _waiting:
-            return None
-        for finder in sys.meta_path:
-            find = None if finder is self else getattr(finder, "find_spec", None)
-            if find is not None and (spec := find(name, path, target)) is not None:
-                if spec.loader is not None:
-                    spec.loader = _InstallingLoader(spec.loader)
-                return spec  # type: ignore[no-any-return]
-        return None
-
-
-class _InstallingLoader:
-    def __init__(self, loader: Any) -> None:
-        self._loader = loader
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._loader, name)
-
-    def exec_module(self, module: Any) -> None:
-        module.__loader__ = module.__spec__.loader = self._loader
-        _watcher.depth += 1
-        try:
-            self._loader.exec_module(module)
-            _install_what_is_ready()
-        finally:
-            _watcher.depth -= 1
-
-
-_watcher = _ImportWatcher()
-_waiting: list[str] = []
+def is_active() -> bool:
+    return _active
 
 
 def activate() -> None:
-    if _watcher not in sys.meta_path:
-        sys.meta_path.insert(0, _watcher)
-        _waiting[:] = _HOOKS
-        _install_what_is_ready()
+    global _active
+    if not _active:
+        _active = True
+        imports.after(_HOOKS, _install)
 
 
 def deactivate() -> None:
-    if _watcher in sys.meta_path:
-        sys.meta_path.remove(_watcher)
-    _waiting.clear()
+    global _active
+    _active = False
+    imports.cancel(_install)
     patches.remove_all()
 
 
-def _install_what_is_ready() -> None:
-    _watcher.depth += 1
+def _install(module: ModuleType) -> None:
     try:
-        while ready := next((name for name in _waiting if name in sys.modules), None):
-            _waiting.remove(ready)
-            for name in _HOOKS[ready]:
-                importlib.import_module(f"{__package__}.hooks.{name}").install(sys.modules[ready])
+        for name in _HOOKS[module.__name__]:
+            importlib.import_module(f"{__package__}.hooks.{name}").install(module)
     except Exception as error:
         # With some hooks missing, a graph would pass on a part of its claims.
         deactivate()
@@ -97,5 +48,3 @@ def _install_what_is_ready() -> None:
         notices.warn(
             f"graphs go unchecked: PyTorch {version} is not supported ({notices.describe(error)})"
         )
-    finally:
-        _watcher.depth -= 1

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .checker import Result
-from .trace import Trace
+
+if TYPE_CHECKING:
+    from .trace import Trace
 
 
 class Checked(NamedTuple):
@@ -16,6 +18,6 @@ class Checked(NamedTuple):
 
 
 # Called before a dump is saved, to add optional fields to it.
-dump_extenders: list[Callable[[Trace, dict[str, Any]], None]] = []
+dump_extenders: list[Callable[["Trace", dict[str, Any]], None]] = []
 # Called for each graph, before its verdict is raised or shown.
 listeners: list[Callable[[Checked], None]] = []
