@@ -66,10 +66,14 @@ class CompileRun:
         path.write_text(textwrap.dedent(code))
         return self.python(path, **variables)
 
-    def python(self, path, **variables):
+    def python(self, *arguments, **variables):
         environment = {
             name: value for name, value in {**os.environ, **variables}.items() if value is not None
         }
         return subprocess.run(
-            [sys.executable, path], env=environment, cwd=self.folder, capture_output=True, text=True
+            [sys.executable, *arguments],
+            env=environment,
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
         )

@@ -41,6 +41,12 @@ def test_condition_that_nothing_checks(run):
     assert result["model"]["L['x'].size()[0]"] % 4 != 0
 
 
+def test_refuted_graph_does_not_run_on_the_second_try(run):
+    loss = forward(lambda tensor: bool(tensor.size(0) % 4 == 0))
+    for _ in range(2):
+        run.refute(lambda: loss.backward(retain_graph=True))
+
+
 def test_condition_that_the_forward_guards_imply(run):
     forward(lambda tensor: bool(tensor.size(0) > 1)).backward()
     assert run.verdicts() == ["valid", "valid"]

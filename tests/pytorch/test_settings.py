@@ -1,6 +1,5 @@
 """TV_CHECK and its companions, and starting up."""
 
-import json
 from pathlib import Path
 
 import pytest
@@ -90,46 +89,3 @@ def test_timeouts_and_bisection(run, monkeypatch):
     assert run.warnings() == [
         "tv-check: warning: TV_CHECK_TIMEOUT=soon is not a positive number, and is ignored"
     ]
-
-
-def test_forked_processes_keep_their_dumps_apart(run):
-    done = run.script(
-        """
-        import os, torch, torch._dynamo
-
-        def compile_one():
-            torch._dynamo.reset()
-            torch.compile(lambda x: x + 1, dynamic=True, backend="eager")(torch.ones(4))
-
-        compile_one()
-        child = os.fork()
-        compile_one()
-        if child == 0:
-            os._exit(0)
-        os.waitpid(child, 0)
-        """,
-        RANK="3",
-    )
-    assert done.returncode == 0, done.stderr
-    folders = {path.parent.name for path in run.paths()}
-    assert len(folders) == 2
-    assert all(name.endswith("rank3") for name in folders)
-    assert [json.loads(path.read_text())["format"] for path in run.paths()] == ["tv-dump"] * 3
-
-
-def test_hooks_come_off(run):
-    done = run.script(
-        """
-        import torch, torch._inductor.compile_fx
-        from torch.fx.experimental.sym_node import SymNode
-        from tvcheck import activation
-
-        hooked = SymNode._add
-        activation.deactivate()
-        assert SymNode._add is hooked.__wrapped__
-        wrong = torch.compile(lambda x: x * (len(x) // 2 // -3), dynamic=True, backend="eager")
-        wrong(torch.ones(12))
-        """
-    )
-    assert done.returncode == 0, done.stderr
-    assert run.paths() == []

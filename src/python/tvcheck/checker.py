@@ -8,6 +8,7 @@ import os
 import shutil
 import signal
 import subprocess
+import threading
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +17,11 @@ from .settings import Settings
 _PROGRAM = "tv-check"
 # How long past its own time limit the checker may run before it counts as hung.
 _GRACE_SECONDS = 5.0
+# A data loader that another thread forked just then would hold the checker's pipes open for good.
+_starting = threading.RLock()
+os.register_at_fork(
+    before=_starting.acquire, after_in_parent=_starting.release, after_in_child=_starting.release
+)
 
 
 class CheckerError(Exception):
@@ -35,12 +41,10 @@ def check(dump: Path | bytes, settings: Settings) -> Result:
         command.append("--no-bisect")
     command.append("-" if isinstance(dump, bytes) else str(dump))
     limit = settings.timeout + _GRACE_SECONDS
-    pipe = subprocess.PIPE
-    with subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-    ) as child:
+    piped = dump if isinstance(dump, bytes) else None
+    with _start(command, piped is not None) as child:
         try:
-            output, errors = child.communicate(dump if isinstance(dump, bytes) else b"", limit)
+            output, errors = child.communicate(piped, limit)
         except subprocess.TimeoutExpired:
             raise CheckerError(f"{_PROGRAM} gave no answer in {limit:g} s") from None
         finally:
@@ -49,6 +53,18 @@ def check(dump: Path | bytes, settings: Settings) -> Result:
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(child.pid, signal.SIGKILL)
     return _parse(output, errors.decode(errors="replace").strip(), child.returncode)
+
+
+def _start(command: list[str], reads_input: bool) -> subprocess.Popen[bytes]:
+    """The checker ends when its output has no reader, and so does not outlive this process."""
+    with _starting:
+        return subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE if reads_input else subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
 
 
 def _parse(output: bytes, errors: str, status: int) -> Result:

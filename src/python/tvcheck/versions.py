@@ -2,6 +2,7 @@
 
 import re
 import sys
+import traceback
 from typing import Any
 
 # Some versions reach a float input through the tensor that carries it into the graph.
@@ -35,3 +36,13 @@ def export_guard_compiler() -> tuple[Any, str] | None:
 
     module, name = sys.modules[torch.export._unlift.__name__], "_convert_guards_code_to_fn"
     return (module, name) if hasattr(module, name) else None
+
+
+def forget_late_backward() -> None:
+    """Drop the backward graph that a caller has just compiled, so that it is compiled again."""
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        if frame.f_globals.get("__name__") == "torch._functorch._aot_autograd.runtime_wrappers":
+            for name in ("self", "CompiledFunction"):
+                if hasattr(frame.f_locals.get(name), "compiled_bw"):
+                    frame.f_locals[name].compiled_bw = None
+                    return

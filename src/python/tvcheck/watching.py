@@ -1,1 +1,157 @@
 """`with tvcheck.validate() as run:`, and its typed results."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from . import activation, events, notices, settings
+
+Verdict = Literal["valid", "diverges", "dead", "unknown", "unchecked", "recorded"]
+
+
+@dataclass(frozen=True)
+class Graph:
+    """One compiled graph, and what its check found."""
+
+    name: str
+    id: str  # PyTorch's compile id: `0/1` is the second graph of the first function
+    file: str
+    line: int
+    verdict: Verdict
+    dump: Path | None  # None if it could not be made or saved
+    report: str = field(repr=False)  # for `unchecked`, the reason
+    steps: int = 0
+    skipped: int = 0
+    undecided: tuple[int, ...] = ()
+    warnings: tuple[str, ...] = field(default=(), repr=False)
+    # For `diverges`: the failing step's index and node, and each input's value by its source.
+    step: int | None = None
+    node: str | None = field(default=None, repr=False)
+    model: Mapping[str, int | float | bool] | None = None
+
+    @property
+    def is_recompile(self) -> bool:
+        _, slash, count = self.id.rpartition("/")
+        return bool(slash) and count.isdigit() and int(count) > 0
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.verdict}: {self.name} [{self.id}]"
+
+
+@dataclass
+class Run:
+    """The graphs compiled within a `validate` block, on any thread, in order."""
+
+    graphs: list[Graph] = field(default_factory=list)
+
+    @property
+    def valid(self) -> bool:
+        """Whether there are graphs, and each is proved."""
+        return bool(self.graphs) and all(graph.verdict == "valid" for graph in self.graphs)
+
+    @property
+    def failures(self) -> list[Graph]:
+        return [graph for graph in self.graphs if graph.verdict in ("diverges", "dead")]
+
+    @property
+    def recompiles(self) -> list[Graph]:
+        return [graph for graph in self.graphs if graph.is_recompile]
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.graphs)) or "no graph was compiled"
+
+
+@contextmanager
+def validate(
+    mode: settings.Mode | None = None,
+    *,
+    folder: str | Path | None = None,
+    timeout: float | None = None,
+    assume: str | Sequence[str] | None = None,
+) -> Iterator[Run]:
+    """Validate each graph that is compiled within the block, as TV_CHECK=1 would.
+
+    The arguments stand in for TV_CHECK, TV_CHECK_DIR, TV_CHECK_TIMEOUT and TV_CHECK_ASSUME.
+    """
+    with settings.overridden(mode, folder, timeout, assume), watch() as run:
+        yield run
+    if not run.graphs:
+        notices.warn(
+            "no graph was validated in the `validate()` block. A function that was compiled "
+            "before it is not compiled again, unless torch.compiler.reset() is called first"
+        )
+
+
+@contextmanager
+def watch() -> Iterator[Run]:
+    run = Run()
+
+    def listen(checked: events.Checked) -> None:
+        run.graphs.append(_graph(checked))
+
+    with _hooks.held():
+        events.listeners.append(listen)
+        try:
+            yield run
+        finally:
+            events.listeners.remove(listen)
+
+
+class _Hooks:
+    """On while any block is open. If TV_CHECK put them on, they stay."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._blocks = 0
+        self._were_on = False
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        try:
+            with self._lock:
+                self._blocks += 1
+                if self._blocks == 1:
+                    self._were_on = activation.is_active()
+                    activation.activate()
+            yield
+        finally:
+            with self._lock:
+                self._blocks -= 1
+                if self._blocks == 0 and not self._were_on:
+                    activation.deactivate()
+
+
+_hooks = _Hooks()
+
+
+def _graph(checked: events.Checked) -> Graph:
+    about = checked.dump["graph"]
+    place = about["name"], about["id"], about["file"], about["line"]
+    if checked.fault is not None:
+        return Graph(*place, "unchecked", checked.path, checked.fault)
+    if checked.result is None:
+        skipped = sum(each["count"] for each in checked.dump.get("skipped", ()))
+        return Graph(*place, "recorded", checked.path, "", len(checked.dump["steps"]), skipped)
+    answer = checked.result.answer
+    model = answer.get("model")
+    if model is not None:
+        # JSON has only strings for the infinities and NaN.
+        model = {
+            name: float(each) if isinstance(each, str) else each for name, each in model.items()
+        }
+    return Graph(
+        *place,
+        verdict=answer["verdict"],
+        dump=checked.path,
+        report=checked.result.report,
+        steps=answer.get("steps", 0),
+        skipped=answer.get("skipped", 0),
+        undecided=tuple(answer.get("undecided", ())),
+        warnings=tuple(checked.result.warnings),
+        step=answer.get("step"),
+        node=answer.get("node"),
+        model=model,
+    )

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from .. import patches, validation
+from .. import patches, validation, versions
 from ..patches import Function
 from ..trace import lookup
 
@@ -41,4 +41,9 @@ def _late_compile() -> Iterator[None]:
         trace.recording = False
     graph = {**trace.graph, "id": f"{trace.graph['id']}/backward"}
     # `backward()` may be running under a compiled function, with Dynamo watching every frame.
-    torch._dynamo.disable(validation.validate)(trace, graph, lambda: trace.entry)
+    try:
+        torch._dynamo.disable(validation.validate)(trace, graph, lambda: trace.entry)
+    except BaseException:
+        # Refuted or interrupted. PyTorch has stored the graph, and the next call would run it.
+        versions.forget_late_backward()
+        raise

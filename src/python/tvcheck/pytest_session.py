@@ -1,0 +1,142 @@
+"""Holds each test to the graphs that it compiled, and sums them up at the end."""
+
+import sys
+from collections import Counter
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack
+from typing import Any, NamedTuple
+
+import pytest
+
+from . import TranslationValidationError, activation, settings, watching
+from .watching import Graph
+
+_MARKER = "max_recompiles"
+_NO_TEST = "outside any test"
+
+
+class _Row(NamedTuple):
+    """A graph in the summary. Plain values, which pytest-xdist can send from its workers."""
+
+    test: str
+    verdict: str
+    title: str
+    detail: str
+    steps: int
+    skipped: int
+
+
+class Session:
+    def __init__(self, config: pytest.Config) -> None:
+        stack = ExitStack()
+        config.add_cleanup(stack.close)
+        self._run = stack.enter_context(watching.watch())
+        self._unreported: list[_Row] = []
+        self._rows: list[_Row] = []
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, None, None]:
+        self._take_graphs(_NO_TEST)
+        # Else the count would depend on what earlier tests compiled, such as other parameters.
+        if item.get_closest_marker(_MARKER) and "torch._dynamo" in sys.modules:
+            sys.modules["torch._dynamo"].reset()
+        yield from self._judge(item)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+        limit = _recompile_limit(item)
+        graphs = yield from self._judge(item)
+        recompiles = [graph for graph in graphs if graph.is_recompile]
+        if limit is not None and len(recompiles) > limit:
+            pytest.fail(_too_many(recompiles, limit), pytrace=False)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None, None, None]:
+        yield from self._judge(item)
+
+    def _judge(self, item: pytest.Item) -> Generator[None, None, list[Graph]]:
+        """Run a phase of a test. A bad graph fails it, even if the test swallowed the error."""
+        rejected_verdicts = settings.read().raises_on
+        stopped = None
+        try:
+            yield
+        except (TranslationValidationError, pytest.skip.Exception) as error:
+            stopped = error
+        finally:
+            graphs = self._take_graphs(item.nodeid)
+        if rejected := [graph for graph in graphs if graph.verdict in rejected_verdicts]:
+            pytest.fail("\n\n".join(map(_with_dump, rejected)), pytrace=False)
+        if stopped is not None:
+            raise stopped
+        return graphs
+
+    def _take_graphs(self, test: str) -> list[Graph]:
+        graphs = self._run.graphs[:]
+        del self._run.graphs[: len(graphs)]
+        for graph in graphs:
+            detail = graph.report if graph.verdict == "unchecked" else str(graph.dump or "")
+            row = _Row(test, graph.verdict, str(graph), detail, graph.steps, graph.skipped)
+            self._unreported.append(row)
+        return graphs
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(self) -> Generator[None, Any, Any]:
+        report = yield
+        report.tv_check_graphs = [list(row) for row in self._unreported]
+        self._unreported.clear()
+        return report
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self._rows += (_Row(*row) for row in getattr(report, "tv_check_graphs", ()))
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        self._take_graphs(_NO_TEST)
+        self._rows += self._unreported
+        unowned = {row.verdict for row in self._rows if row.test == _NO_TEST}
+        if session.exitstatus == pytest.ExitCode.OK and unowned & {*settings.read().raises_on}:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        terminalreporter.section("tv-check")
+        for row in self._rows:
+            if row.verdict not in ("valid", "recorded"):
+                terminalreporter.line(f"{row.test}\n    {row.title}\n    {row.detail}".rstrip())
+        if activation.is_active():
+            terminalreporter.line(_totals(self._rows))
+        else:
+            terminalreporter.line("graphs went unchecked: this PyTorch is not supported", red=True)
+
+
+def _recompile_limit(item: pytest.Item) -> int | None:
+    marker = item.get_closest_marker(_MARKER)
+    if marker is None:
+        return None
+    match (*marker.args, *marker.kwargs.values()):
+        case (int(limit),) if limit >= 0:
+            return limit
+    pytest.fail(f"{_MARKER} takes one count of 0 or more, as in {_MARKER}(2)", pytrace=False)
+
+
+def _with_dump(graph: Graph) -> str:
+    return graph.report + (f"\n\nThe dump is {graph.dump}" if graph.dump else "")
+
+
+def _too_many(recompiles: Sequence[Graph], limit: int) -> str:
+    lines = [f"{_count(len(recompiles), 'recompile')}, where {_MARKER} allows {limit}:"]
+    lines += (f"    {each.file}:{each.line}: {each.name} [{each.id}]" for each in recompiles)
+    return "\n".join(lines)
+
+
+def _totals(rows: Sequence[_Row]) -> str:
+    if not rows:
+        return "no graph was compiled"
+    verdicts = Counter(row.verdict for row in rows)
+    counts = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common())
+    steps = _count(sum(row.steps for row in rows), "step")
+    if skipped := sum(row.skipped for row in rows):
+        steps += f", and {_count(skipped, 'claim')} not recorded"
+    return f"{_count(len(rows), 'graph')}: {counts} ({steps})"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

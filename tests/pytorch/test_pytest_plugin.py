@@ -1,0 +1,133 @@
+"""`pytest --tv-check`, run on a user's suite in a new process."""
+
+import re
+import textwrap
+
+import pytest
+
+PRELUDE = """
+    import contextlib, pytest, torch
+
+    def call(function, *sizes, dynamic=True):
+        compiled = torch.compile(function, dynamic=dynamic, backend="eager")
+        for size in sizes:
+            compiled(torch.ones(size))
+
+    def wrong(x):
+        return x.new_ones(-((x.size(0) // 2) // -3))
+"""
+SUITE = """
+    def test_right():
+        call(lambda x: x[1:], 12)
+
+    def test_wrong():
+        call(wrong, 12)
+
+    def test_swallowed():
+        with contextlib.suppress(Exception):
+            call(wrong, 12)
+
+    def test_skipped_after():
+        test_swallowed()
+        pytest.skip()
+
+    @pytest.mark.xfail
+    def test_expected():
+        call(wrong, 12)
+
+    @pytest.fixture
+    def compiled():
+        call(wrong, 12)
+
+    def test_fixture(compiled):
+        pass
+
+    @pytest.mark.max_recompiles(1)
+    @pytest.mark.parametrize("count", [1, 2, 3])
+    def test_limit(count):
+        call(lambda x: x + 1, *range(10 * count, 11 * count), dynamic=False)
+
+    @pytest.mark.max_recompiles("few")
+    def test_bad_marker():
+        pass
+
+    def test_plain_failure():
+        assert 1 + 1 == 3
+"""
+
+
+def run_suite(run, source, *options, **variables):
+    (run.folder / "test_suite.py").write_text(textwrap.dedent(source))
+    options = "-v", "--strict-markers", *options
+    done = run.python("-m", "pytest", *options, **{"TV_CHECK": None, **variables})
+    return done, dict(re.findall(r"^test_suite.py::(\S+) ([A-Z]+)", done.stdout, re.MULTILINE))
+
+
+def test_each_test_answers_for_its_graphs(run):
+    done, outcomes = run_suite(run, PRELUDE + SUITE, "--tv-check", "test_suite.py")
+    assert outcomes == {
+        "test_right": "PASSED",
+        "test_wrong": "FAILED",
+        "test_swallowed": "FAILED",
+        "test_skipped_after": "FAILED",
+        "test_expected": "XFAIL",
+        "test_fixture": "ERROR",
+        "test_limit[1]": "PASSED",
+        "test_limit[2]": "PASSED",
+        "test_limit[3]": "FAILED",
+        "test_bad_marker": "FAILED",
+        "test_plain_failure": "FAILED",
+    }, done.stdout
+    assert "==> L['x'].size()[0]: 7" in done.stdout
+    assert "2 recompiles, where max_recompiles allows 1" in done.stdout
+    assert "max_recompiles takes one count" in done.stdout
+    assert "assert (1 + 1) == 3" in done.stdout
+    summary = done.stdout.partition("= tv-check =")[2]
+    steps = sum(len(dump["steps"]) for dump in run.dumps())
+    assert f"12 graphs: 7 valid, 5 diverges ({steps} steps)" in summary
+    assert re.search(r"::test_wrong\n.*: diverges: wrong .*\n.*wrong\.json\n", summary)
+
+
+SWALLOWED_AT_IMPORT = """
+    with contextlib.suppress(Exception):
+        call(wrong, 12)
+
+    def test_nothing():
+        pass
+"""
+
+
+def test_bad_graph_outside_any_test_fails_the_run(run):
+    done, outcomes = run_suite(run, PRELUDE + SWALLOWED_AT_IMPORT, "--tv-check")
+    assert (done.returncode, outcomes) == (1, {"test_nothing": "PASSED"})
+    assert "outside any test\n" in done.stdout
+
+
+@pytest.mark.full
+def test_mode_comes_from_tv_check(run):
+    done, outcomes = run_suite(run, PRELUDE + SUITE, "--tv-check", "-k", "wrong", TV_CHECK="warn")
+    assert (done.returncode, outcomes) == (0, {"test_wrong": "PASSED"})
+    assert "1 graph: 1 diverges" in done.stdout
+
+
+LOADED = """
+    import sys, pytest
+
+    @pytest.mark.max_recompiles(0)
+    def test_loaded():
+        print("\\nloaded:", *sorted(m for m in sys.modules if m.startswith(("tvc", "torch"))))
+"""
+
+
+def test_without_the_flag_nothing_is_loaded(run):
+    done, _ = run_suite(run, LOADED, "-s")
+    assert done.returncode == 0
+    assert "loaded: tvcheck tvcheck.pytest_plugin\n" in done.stdout
+    assert "= tv-check =" not in done.stdout
+
+
+def test_the_suite_is_the_first_to_import_torch(run):
+    done, _ = run_suite(run, LOADED, "-s", "--tv-check")
+    assert done.returncode == 0
+    assert "torch" not in re.search("loaded: .*", done.stdout)[0]
+    assert "no graph was compiled" in done.stdout
