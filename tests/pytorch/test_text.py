@@ -1,5 +1,6 @@
 """Our printer against sympy's arithmetic, and our reading of C++ against a C++ compiler."""
 
+import itertools
 import math
 import random
 import subprocess
@@ -8,9 +9,10 @@ from fractions import Fraction
 import pytest
 import sympy
 from torch._inductor.cpp_builder import get_cpp_compiler
+from torch.fx.experimental.symbolic_shapes import eval_is_non_overlapping_and_dense
 from torch.utils._sympy.functions import FloorDiv, Max, Min, PythonMod
 from tvcheck.terms import UnsupportedTermError, apply
-from tvcheck.text import c_code, python_code
+from tvcheck.text import c_code, density, python_code
 from tvcheck.text.printer import Printer
 
 A, B = sympy.symbols("a b", integer=True)
@@ -46,6 +48,18 @@ def random_expression(choose, depth):
         Min(left, right), Max(left, right),
         FloorDiv(left, divisor), PythonMod(left, divisor),
     ])  # fmt: skip
+
+
+@pytest.mark.parametrize("rank", [1, 2, 3])
+def test_density_is_written_out_as_pytorch_computes_it(rank):
+    names = [f"{role}{index}" for role in ("size", "stride") for index in range(rank)]
+    call = f"{density.FUNCTION}({', '.join(f'{name} + 0' for name in names)})"
+    from_guard = python_code.rewrite_inputs(call, names, str)
+    from_term = Printer({}).text(apply(density.FUNCTION, *sympy.symbols(names))).code
+    both = eval(f"lambda {', '.join(names)}: ({from_guard}, {from_term})")
+    for values in itertools.product((0, 1, 2, 3, 6), repeat=2 * rank):
+        expected = eval_is_non_overlapping_and_dense(values[:rank], values[rank:])
+        assert both(*values) == (expected, expected)
 
 
 def test_printed_expressions_mean_what_sympy_means():

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from ..terms import Code, Operation, Substituted, Term, Unsupported, UnsupportedTermError, apply
+from . import density
 
 # Python's precedences, but for quotients: they get a level of their own, and so more brackets.
 (_CHOICE, _OR, _AND, _NOT, _COMPARE, _BIT_OR, _BIT_XOR, _BIT_AND, _SHIFT, _SUM, _QUOTIENT,
@@ -68,7 +69,7 @@ _CLASSES = {
     "Where": "if",
     "ITE": "if",
     "Identity": "+",
-    "IsNonOverlappingAndDenseIndicator": "IsNonOverlappingAndDenseIndicator",
+    density.FUNCTION: density.FUNCTION,
 }
 _CONSTANTS = {
     "BooleanTrue": True,
@@ -187,6 +188,8 @@ class Printer:
             condition, then, otherwise = (_enclosed(operand, _OR) for operand in operands)
             code, precedence = f"{then} if {condition} else {otherwise}", _CHOICE
             is_float = operands[1].is_float and operands[2].is_float
+        elif name == density.FUNCTION:
+            code, precedence = density.indicator([_enclosed(x, _ATOM) for x in operands]), _ATOM
         else:
             code, precedence = f"{name}({', '.join(each.code for each in operands)})", _ATOM
             if name in ("min", "max"):

@@ -1,7 +1,9 @@
-"""Finds the inputs that a condition in Python names, leaving its text as it is."""
+"""Finds the inputs that a condition in Python names, leaving its operators as they are."""
 
 import ast
 from collections.abc import Callable, Container, Iterator
+
+from . import density
 
 _OPERATORS = (ast.BinOp, ast.BoolOp, ast.Compare, ast.UnaryOp, ast.IfExp)
 _MODULES = ("math", "torch")
@@ -15,7 +17,7 @@ def rewrite_inputs(code: str, known: Container[str], rewrite: Callable[[str], st
     """
     if "\n" in code:
         raise SyntaxError("more than one line")
-    data = code.encode()  # ast counts columns in bytes
+    data = density.written_out(code).encode()  # ast counts columns in bytes
     tree = ast.parse(data, mode="eval").body
     pieces, position = [], 0
     for start, end in sorted(_input_spans(tree, data, known)):
