@@ -100,7 +100,7 @@ static void list_steps(struct checker *c) {
     for (uint32_t i = 0; i < c->graph->steps.count; i++) {
         const struct step *step = &c->graph->steps.items[i];
         uint32_t claim = intern_node(&c->arena, &claims, step_key(step));
-        if (claim == first_with_claim.count)
+        if (claim >= first_with_claim.count)
             VEC_PUSH(&c->arena, first_with_claim, i);
         c->steps[i].original = first_with_claim.items[claim];
         c->steps[i].state = step->expr == step->compiled ? STEP_IDENTICAL : STEP_OPEN;

@@ -137,7 +137,7 @@ static bool parse_list(struct parser *p, char closer) {
 
 /* torch.sym_sum is the one function that takes a list. */
 static bool parse_summands(struct parser *p) {
-    char closer = take(p, '[') ? ']' : take(p, '(') ? ')' : '\0';
+    char closer = (char)(take(p, '[') ? ']' : take(p, '(') ? ')' : '\0');
     return closer ? parse_list(p, closer) && take(p, ')') : parse_list(p, ')');
 }
 
@@ -246,7 +246,7 @@ static enum op peek_infix(struct parser *p) {
         return at_word(p, "and") ? OP_AND : at_word(p, "or") ? OP_OR : OP_NONE;
     char second = p->at[1];
     bool pair = second == '=' || (second == first && strchr("*/<>", first));
-    return operator_find((char[]){first, pair ? second : '\0', '\0'}, NOTATION_INFIX, 2);
+    return operator_find((char[]){first, (char)(pair ? second : '\0'), '\0'}, NOTATION_INFIX, 2);
 }
 
 static term_id parse_conditional(struct parser *p, term_id then) {

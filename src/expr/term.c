@@ -54,8 +54,8 @@ term_id term_input(struct term_table *terms, uint32_t index, enum value_kind kin
 
 term_id term_make(struct term_table *terms, enum op op, term_id a, term_id b, term_id c) {
     struct node node = {op, {a, b, c}};
-    for (int i = 0; i < operators[op].arity; i++)
-        if (node.arg[i] == TERM_NONE)
+    for (int i = 0; i < (int)COUNT_OF(node.arg); i++)
+        if (i < operators[op].arity && node.arg[i] == TERM_NONE)
             return TERM_NONE;
     /* -3 is one constant, so that printing and parsing again gives the same term. */
     if (op == OP_NEGATE && term_node(terms, a).op == OP_CONSTANT) {

@@ -31,11 +31,13 @@ static const char *variable(const char *name) {
 
 static void read_timeout(tv_session *session, const char *name, double seconds_per_unit) {
     const char *text = variable(name);
+    if (!text)
+        return;
     char *end;
-    double value = text ? strtod(text, &end) : 0;
+    double value = strtod(text, &end);
     if (value > 0 && isfinite(value) && !*end)
         session->options.timeout = value * seconds_per_unit;
-    else if (text)
+    else
         snprintf(session->complaint, sizeof session->complaint,
                  "%s=%.40s is not a positive number, and is ignored", name, text);
 }
