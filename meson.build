@@ -59,6 +59,7 @@ else
   tv_dependency = declare_dependency(link_with: libtv, include_directories: public_headers)
   install_subdir('include/tv', install_dir: get_option('includedir'))
   import('pkgconfig').generate(libtv, description: 'Translation validation for symbolic shapes')
+  install_man('docs/tv-check.1')
   subdir('examples')
   subdir('tests')
 endif

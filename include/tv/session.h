@@ -19,7 +19,7 @@ TV_API tv_session *tv_session_from_environment(void);
 TV_API void tv_session_destroy(tv_session *session);
 /* Writes the graph's dump and, unless TV_CHECK is `record`, checks it in this process. With
  * TV_WARN and TV_STOP, `*message` is the text to show, or NULL if memory ran out. A fault of the
- * checker's own, or a bad variable, is never more than TV_WARN. */
+ * checker's own is never more than TV_WARN. A bad variable gets one warning. */
 TV_API tv_action tv_session_submit(tv_session *session, const tv_graph *graph, char **message);
 
 #ifdef __cplusplus

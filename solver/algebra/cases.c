@@ -112,7 +112,8 @@ static bool choose_split(struct algebra *al, const id_list *conditions, uint32_t
 }
 
 static bool refute(struct algebra *al, id_list *conditions, uint32_t first_goal, int depth) {
-    assume_all(al, conditions->items + first_goal, conditions->count - first_goal);
+    if (conditions->count > first_goal)
+        assume_all(al, conditions->items + first_goal, conditions->count - first_goal);
     assume_all(al, conditions->items, conditions->count);
     struct split split;
     if (al->contradiction || depth >= MAX_DEPTH || al->work <= 0 ||

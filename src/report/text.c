@@ -146,6 +146,12 @@ static void write_undecided(struct page *page, const struct report *report) {
     write_left_out(page, report, result->undecided.count);
 }
 
+static void write_line_and_node(struct page *page, const struct step *step) {
+    write_source_line(page, step->stack);
+    if (step->node)
+        say(page, "      in %s\n", step->node);
+}
+
 static void write_doubts(struct page *page, const struct report *report) {
     const tv_result *result = report->result;
     if (result->undecided.count)
@@ -163,7 +169,7 @@ static void write_doubts(struct page *page, const struct report *report) {
             brief_term(page, report->graph, step->expr, false));
         write_values(page, report->graph, step->expr, NULL);
         say(page, "\n");
-        write_source_line(page, step->stack);
+        write_line_and_node(page, step);
     }
     if (report->graph->incomplete & TV_STEPS) {
         write_place(page, report, (struct stack){0}, STYLE_WARNING, "warning:");
@@ -181,7 +187,7 @@ void write_lost_exception(struct page *page, const struct report *report,
     say(page, ", but it was compiled as %s, which returns %s\n",
         brief_term(page, report->graph, step->compiled, false),
         page_value(page, lost->failure.compiled.value));
-    write_source_line(page, step->stack);
+    write_line_and_node(page, step);
 }
 
 void write_report(struct page *page, const struct report *report) {

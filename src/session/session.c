@@ -51,9 +51,9 @@ tv_session *tv_session_from_environment(void) {
     while (session->mode < MODE_COUNT && strcmp(mode, modes[session->mode]) != 0)
         session->mode++;
     if (session->mode == MODE_COUNT) {
-        session->mode = MODE_WARN;
+        session->mode = MODE_RAISE;
         snprintf(session->complaint, sizeof session->complaint,
-                 "TV_CHECK=%.40s is not 0, 1, strict, warn or record; taking it as warn", mode);
+                 "TV_CHECK=%.40s is not 0, 1, strict, warn or record; taking it as 1", mode);
     }
     snprintf(session->root, sizeof session->root, "%s", root ? root : "tv-dumps");
     read_timeout(session, "TORCHDYNAMO_TRANSLATION_VALIDATION_TIMEOUT", 1e-3);

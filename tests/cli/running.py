@@ -11,6 +11,7 @@ BUILD = Path(os.environ.get("TV_BUILD", ROOT / "build" / "sanitized")).resolve()
 TV_CHECK = BUILD / "tv-check"
 CASES = ROOT / "tests" / "dumps" / "cases"
 MODELS = ROOT / "tests" / "dumps" / "models"
+INDUCTOR_MODELS = ROOT / "tests" / "dumps" / "inductor"
 # Generous, so that a slow machine does not change a verdict.
 PATIENT = ("--timeout", "300", "--step-timeout", "60")
 

@@ -6,7 +6,7 @@ import resource
 
 import jsonschema
 import pytest
-from running import BUILD, CASES, MODELS, ROOT, dump, load, results, run
+from running import BUILD, CASES, INDUCTOR_MODELS, MODELS, ROOT, dump, load, results, run
 
 NAME = "größe_大小_𠮷"
 CONTENT = dump([(f"({NAME} // 2) // -3", f"{NAME} // -6")], [f"2 <= {NAME}"], [{"source": NAME}])
@@ -167,7 +167,7 @@ def test_each_released_format_version_still_opens_whole(path):
 def test_dumps_fit_the_schema(tmp_path):
     run(tmp_path / "written.json", program=BUILD / "examples" / "shape_compiler")
     paths = [*CASES.glob("*.json"), *MODELS.iterdir(), *KEPT, tmp_path / "written.json"]
-    for path in [*paths, ROOT / "examples" / "padding.json"]:
+    for path in [*paths, *INDUCTOR_MODELS.iterdir(), ROOT / "examples" / "padding.json"]:
         SCHEMA.validate(load(path))
     for broken in (dump(guards=[3]), dump(inputs=[{}]), dump(incomplete=["all"]), {"version": 1}):
         assert not SCHEMA.is_valid(broken)

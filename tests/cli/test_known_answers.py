@@ -6,7 +6,7 @@ import random
 
 import pytest
 from oracle import Oracle, key_of
-from running import CASES, MODELS, PATIENT, check_many, load, results, run
+from running import CASES, INDUCTOR_MODELS, MODELS, PATIENT, check_many, load, results, run
 
 with (CASES / "expected.tsv").open() as table:
     EXPECTED = list(csv.DictReader(table, delimiter="\t"))
@@ -33,7 +33,11 @@ def test_z3_alone_is_never_wrong(case):
         assert result["step"] == int(case["step"]) and Oracle(load(path)).confirms(result)
 
 
-@pytest.mark.parametrize("path", MODEL_FILES, ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path",
+    [*MODEL_FILES, *sorted(INDUCTOR_MODELS.glob("*.json.gz"))],
+    ids=lambda path: f"{path.parent.name}/{path.name}",
+)
 def test_model_is_proved_with_hardly_any_z3(path):
     (result,) = results(*PATIENT, "--stats", path)
     assert (result["verdict"], result["undecided"]) == ("valid", [])

@@ -59,10 +59,11 @@ TEST(each_mode_acts_as_documented_and_writes_its_own_dump) {
 TEST(a_fault_of_ours_or_a_bad_variable_only_warns) {
     expect("strict", "unknown_name", TV_WARN, "unknown name");
     expect("yes", "n", TV_WARN, "TV_CHECK=yes is not");
+    expect("yes", "n + 1", TV_STOP, "taking it as 1");
     setenv("TV_CHECK_TIMEOUT", "soon", 1);
     expect("1", "n", TV_WARN, "TV_CHECK_TIMEOUT=soon is not a positive number");
     unsetenv("TV_CHECK_TIMEOUT");
-    assert_int_equal(take_dumps(), 2);
+    assert_int_equal(take_dumps(), 3);
     setenv("TV_CHECK_DIR", "/dev/null/dumps", 1);
     expect("1", "n", TV_WARN, "cannot write a dump in /dev/null/dumps");
     expect("1", "n + 1", TV_STOP, "translation validation failed");
