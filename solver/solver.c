@@ -111,7 +111,7 @@ static void assume_in_algebra(struct solver *s, const logic_id *conditions, uint
         for (uint32_t i = 0; i < count; i++)
             if (compares_leaves(&s->logic, conditions[i]) == plain)
                 VEC_PUSH(&s->arena, s->nodes, conditions[i]);
-    s->algebra.work = QUICK_WORK + (int64_t)count * WORK_PER_FACT;
+    algebra_allow(&s->algebra, QUICK_WORK + (int64_t)count * WORK_PER_FACT);
     assume_all(&s->algebra, s->nodes.items, count);
 }
 
@@ -136,7 +136,7 @@ static void update_algebra(struct solver *s) {
 /* Keeps in `parts` those that are not known to hold. */
 static void drop_known(struct solver *s, id_list *parts) {
     uint32_t kept = 0;
-    s->algebra.work = QUICK_WORK;
+    algebra_allow(&s->algebra, QUICK_WORK);
     for (uint32_t i = 0; i < parts->count && !s->algebra.contradiction; i++)
         if (!id_set_has(&s->fact_set, parts->items[i]) &&
             normalize(&s->algebra, parts->items[i]) != POLY_ONE)
@@ -181,7 +181,7 @@ bool solver_prove_thoroughly(struct solver *s, logic_id premise, logic_id claim)
     double start = clock_seconds();
     bool proved = true;
     prove_quickly(s, premise, claim);
-    s->algebra.work = THOROUGH_WORK;
+    algebra_allow(&s->algebra, THOROUGH_WORK);
     for (uint32_t i = 0; i < s->claims.count && proved; i++) {
         logic_id goal = logic_and(&s->logic, premise, logic_not(&s->logic, s->claims.items[i]));
         slice_facts(s, (struct query){.goal = goal, .fact_count = s->facts.count});
@@ -192,6 +192,21 @@ bool solver_prove_thoroughly(struct solver *s, logic_id premise, logic_id claim)
     }
     s->stats.algebra_seconds += clock_seconds() - start;
     return proved;
+}
+
+bool solver_small_bounds(struct solver *s, logic_id premise, uint32_t input, int64_t *least,
+                         int64_t *greatest) {
+    update_algebra(s);
+    open_premise(s, premise);
+    algebra_allow(&s->algebra, QUICK_WORK);
+    struct range range =
+        poly_range(&s->algebra, normalize(&s->algebra, logic_variable(&s->logic, input, false)));
+    if (!range_at_least(range, INT32_MIN) || !range_at_most(range, INT32_MAX) ||
+        int_compare(range.lo, range.hi) > 0)
+        return false;
+    *least = int_small_value(range.lo);
+    *greatest = int_small_value(range.hi);
+    return true;
 }
 
 static void prepare_query(struct solver *s, struct query query) {

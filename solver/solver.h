@@ -46,6 +46,10 @@ bool solver_prove(struct solver *solver, logic_id premise, logic_id claim);
 /* The same with case splits and a longer search: about a hundred times the work. */
 bool solver_prove_thoroughly(struct solver *solver, logic_id premise, logic_id claim);
 
+/* Constant bounds on an integer input under the facts and the premise, if both fit in 32 bits. */
+bool solver_small_bounds(struct solver *solver, logic_id premise, uint32_t input, int64_t *least,
+                         int64_t *greatest);
+
 struct query {
     logic_id goal;
     uint32_t fact_count; /* only the first so many facts count, and of those the connected ones */

@@ -12,6 +12,7 @@ library_sources = files(
   'check/bisect.c',
   'check/check.c',
   'check/emit.c',
+  'check/enumerate.c',
   'check/exceptions.c',
   'check/flip.c',
   'check/obligation.c',

@@ -88,6 +88,7 @@ struct algebra {
     bool contradiction;
     bool thorough;
     int64_t work;          /* left for the present request */
+    size_t size_limit;     /* of the arena, for the present request */
     int steps;             /* left for the present inequality */
     int nesting, rewrites; /* depths of recursion */
     uint64_t *fired;       /* by rule */
@@ -133,6 +134,17 @@ static inline bool atom_is_truth(const struct algebra *algebra, atom_id atom) {
 }
 static inline struct poly_notes *poly_notes(struct algebra *algebra, poly_id p) {
     return VEC_AT(&algebra->arena, algebra->notes, p);
+}
+/* Starts a request. One unit of work on huge coefficients can cost megabytes, so both count. */
+static inline void algebra_allow(struct algebra *algebra, int64_t work) {
+    enum { BYTES_PER_WORK = 256 };
+    algebra->work = work;
+    algebra->size_limit = algebra->arena.size + (size_t)work * BYTES_PER_WORK;
+}
+/* False when the request's budget is used up. */
+static inline bool algebra_spend(struct algebra *algebra) {
+    algebra->work = algebra->arena.size > algebra->size_limit ? -1 : algebra->work - 1;
+    return algebra->work >= 0;
 }
 static inline poly_id fire(struct algebra *algebra, enum rule rule, poly_id result) {
     algebra->fired[rule]++;

@@ -7,7 +7,7 @@ static void assume_nonzero(struct algebra *al, poly_id p);
 
 /* Bounds the chain of consequences; dropping one only loses knowledge. */
 static bool begin_consequence(struct algebra *al) {
-    if (al->contradiction || al->rewrites >= MAX_CONSEQUENCES || --al->work < 0)
+    if (al->contradiction || al->rewrites >= MAX_CONSEQUENCES || !algebra_spend(al))
         return false;
     al->rewrites++;
     return true;
@@ -245,7 +245,7 @@ static void assume_either(struct algebra *al, logic_id a, logic_id b, bool truth
 
 static void assume(struct algebra *al, logic_id condition, bool truth) {
     struct node node = logic_node(al->logic, condition);
-    if (al->contradiction || --al->work < 0)
+    if (al->contradiction || !algebra_spend(al))
         return;
     if (node.op == L_CONSTANT) {
         al->contradiction = (condition == LOGIC_TRUE) != truth;

@@ -194,7 +194,7 @@ static bool prove(struct algebra *al, poly_id p, int depth) {
     struct range range = poly_range(al, tight);
     bool proved = range_at_least(range, 0);
     if (!proved && !range_at_most(range, -1)) {
-        if (depth >= MAX_DEPTH || --al->steps < 0 || --al->work < 0)
+        if (depth >= MAX_DEPTH || --al->steps < 0 || !algebra_spend(al))
             return false;
         poly_notes(al, p)->proved = (struct cached){al->epoch, false}; /* ends any cycle */
         proved = search(al, tight, depth);

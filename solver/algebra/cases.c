@@ -17,7 +17,7 @@ struct survey {
 static void survey_condition(struct algebra *al, struct survey *survey, logic_id condition,
                              bool truth) {
     struct node node = logic_node(al->logic, condition);
-    if (--al->work < 0 || node.op == L_CONSTANT)
+    if (!algebra_spend(al) || node.op == L_CONSTANT)
         return;
     if (node.op == L_NOT) {
         survey_condition(al, survey, node.arg[0], !truth);
@@ -66,7 +66,20 @@ static bool split_on_value(struct algebra *al, atom_id atom, poly_id *p) {
     return is_open(al, *p);
 }
 
-/* Takes the least remainder off a quotient by a small constant. */
+/* Something that is squared in p, or else p itself. */
+static poly_id squared_part(struct algebra *al, poly_id p) {
+    atom_id atoms[MAX_ATOMS];
+    for (uint32_t i = poly_atoms(&al->polys, p, atoms, MAX_ATOMS); i-- > 0;) {
+        poly_id cofactor, rest;
+        poly_split(&al->polys, p, atoms[i], &cofactor, &rest);
+        if (poly_mentions(&al->polys, cofactor, atoms[i]))
+            return al->atoms.items[atoms[i]].poly;
+    }
+    return p;
+}
+
+/* Takes the least remainder off a quotient by a small constant. For n * (n + 1) // 2 it is the
+ * remainder of n that tells. */
 static bool split_on_remainder(struct algebra *al, atom_id atom, poly_id *p) {
     struct polys *polys = &al->polys;
     struct node key = atom_key(al, atom);
@@ -75,11 +88,16 @@ static bool split_on_remainder(struct algebra *al, atom_id atom, poly_id *p) {
     integer divisor = poly_constant_term(polys, key.arg[1]);
     if (int_compare(divisor, int_small(SMALL_RANGE)) > 0)
         return false;
-    poly_id shortfall =
-        poly_sub(polys, poly_scale(polys, al->atoms.items[atom].poly, divisor), key.arg[0]);
-    for (int64_t remainder = 0; remainder + 1 < int_small_value(divisor); remainder++)
-        if (is_open(al, *p = poly_offset(polys, shortfall, remainder)))
-            return true;
+    poly_id dividend = squared_part(al, key.arg[0]);
+    poly_id quotient =
+        dividend == key.arg[0] ? al->atoms.items[atom].poly : divide(al, dividend, key.arg[1]);
+    poly_id shortfall = poly_sub(polys, poly_scale(polys, quotient, divisor), dividend);
+    for (int64_t remainder = 0; remainder < int_small_value(divisor); remainder++) {
+        poly_id truth = is_nonnegative(al, *p = poly_offset(polys, shortfall, remainder));
+        /* A remainder of n that is merely provable has yet to be substituted. */
+        if (truth != POLY_ZERO)
+            return truth != POLY_ONE || dividend != key.arg[0];
+    }
     return false;
 }
 

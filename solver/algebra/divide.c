@@ -158,6 +158,27 @@ static bool divide_nested(struct algebra *al, poly_id p, poly_id q, poly_id *res
     return false;
 }
 
+/* divide-by-equation
+ *   matches  (k * r) // q   with q != 0 and a known equation r == q * m
+ *   gives    k * m
+ * So (a * b) // c is d where a view has guarded a * b == c * d. */
+static bool divide_by_equation(struct algebra *al, poly_id p, poly_id q, poly_id *result) {
+    atom_id atoms[MAX_ATOMS];
+    for (uint32_t i = poly_atoms(&al->polys, p, atoms, MAX_ATOMS); i-- > 0;) {
+        for (uint32_t at = atom_state(al, atoms[i]).facts; at; at = al->facts.items[at].next) {
+            poly_id minus_m, r, k;
+            if (!al->facts.items[at].is_equation)
+                continue;
+            poly_divide(&al->polys, al->facts.items[at].poly, q, &minus_m, &r);
+            if (minus_m && r && poly_divide_exactly(&al->polys, p, r, &k)) {
+                *result = poly_neg(&al->polys, multiply(al, k, minus_m));
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /* divide-out-multiples: (q * m + r) // q is m + r // q, for q != 0.
  * divide-negated:       (-r - 1) // q is -(r // q) - 1, for q > 0. */
 static poly_id divide_by_positive(struct algebra *al, poly_id p, poly_id q) {
@@ -173,6 +194,8 @@ static poly_id divide_by_positive(struct algebra *al, poly_id p, poly_id q) {
         return fire(al, RULE_DIVIDE_OUT_MULTIPLES, result);
     if (multiple)
         return fire(al, RULE_DIVIDE_OUT_MULTIPLES, poly_add(polys, multiple, divide(al, rest, q)));
+    if (divide_by_equation(al, p, q, &result))
+        return fire(al, RULE_DIVIDE_BY_EQUATION, result);
     if (faces_backward(al, p, q))
         return fire(al, RULE_DIVIDE_NEGATED,
                     poly_complement(polys, divide(al, poly_complement(polys, p), q)));
@@ -208,7 +231,7 @@ poly_id divide(struct algebra *al, poly_id p, poly_id q) {
     if (poly_is_constant(polys, p) && poly_is_constant(polys, q))
         return poly_constant(polys, int_floordiv(&al->integers, poly_constant_term(polys, p),
                                                  poly_constant_term(polys, q)));
-    if (al->rewrites >= MAX_REWRITES || --al->work < 0)
+    if (al->rewrites >= MAX_REWRITES || !algebra_spend(al))
         return quotient_atom(al, p, q);
     al->rewrites++;
     poly_id result = divide_by_any(al, p, q);

@@ -14,18 +14,54 @@ poly_id multiply(struct algebra *al, poly_id a, poly_id b) {
     return poly_mul(&al->polys, a, b, &product) ? product : opaque(al, L_MUL, a, b);
 }
 
-/* power-expand: a ** 3 is a * a * a.
- * power-split:  a ** (e + k) is a ** k * a ** e, for a constant k > 0 and e >= 0. */
+static poly_id times_power(struct algebra *al, poly_id product, poly_id base, integer exponent) {
+    for (int64_t i = 0; int_compare(int_small(i), exponent) < 0; i++)
+        product = multiply(al, product, base);
+    return product;
+}
+
+static bool is_small_natural(integer value) {
+    return int_sign(value) >= 0 && int_compare(value, int_small(POLY_MAX_DEGREE)) <= 0;
+}
+
+/* power-split
+ *   matches  a ** (k * e + ... + c)   with k > 0, e >= least >= 0 and k * least + ... + c >= 0
+ *   gives    (a ** (e - least)) ** k * ... * a ** (k * least + ... + c)
+ * So for n >= 2, 2 ** n is 4 * 2 ** (n - 2), and visibly even. */
+static bool split_power(struct algebra *al, poly_id base, poly_id exponent, poly_id *result) {
+    struct polys *polys = &al->polys;
+    struct poly sum = poly_get(polys, exponent);
+    integer fixed = poly_constant_term(polys, exponent);
+    *result = POLY_ONE;
+    for (uint32_t i = !sum.terms[0].monomial; i < sum.count; i++) {
+        uint32_t begin = poly_begin(polys);
+        poly_push(polys, int_small(1), sum.terms[i].monomial);
+        poly_id part = poly_end(polys, begin);
+        struct range range = poly_range(al, part);
+        if (!range_at_least(range, 0) || !is_small_natural(sum.terms[i].coefficient))
+            return false;
+        integer least = is_small_natural(range.lo) ? range.lo : int_small(0);
+        poly_id factor =
+            opaque(al, L_POW, base, poly_sub(polys, part, poly_constant(polys, least)));
+        *result = times_power(al, *result, factor, sum.terms[i].coefficient);
+        fixed =
+            int_add(&al->integers, fixed, int_mul(&al->integers, least, sum.terms[i].coefficient));
+    }
+    if (is_small_natural(fixed))
+        *result = times_power(al, *result, base, fixed);
+    return is_small_natural(fixed);
+}
+
+/* power-expand: a ** 3 is a * a * a. */
 static poly_id power(struct algebra *al, poly_id base, poly_id exponent) {
     integer fixed = poly_constant_term(&al->polys, exponent);
-    poly_id varying = poly_sub(&al->polys, exponent, poly_constant(&al->polys, fixed));
-    if (int_compare(fixed, int_small(POLY_MAX_DEGREE)) > 0 ||
-        (varying && (int_sign(fixed) <= 0 || !prove_nonnegative(al, varying))))
-        return opaque(al, L_POW, base, exponent);
-    poly_id result = varying ? opaque(al, L_POW, base, varying) : POLY_ONE;
-    for (int64_t i = 0; int_compare(int_small(i), fixed) < 0; i++)
-        result = multiply(al, result, base);
-    return fire(al, varying ? RULE_POWER_SPLIT : RULE_POWER_EXPAND, result);
+    bool constant = poly_is_constant(&al->polys, exponent);
+    poly_id result;
+    if (constant && int_compare(fixed, int_small(POLY_MAX_DEGREE)) <= 0)
+        return fire(al, RULE_POWER_EXPAND, times_power(al, POLY_ONE, base, fixed));
+    return !constant && split_power(al, base, exponent, &result)
+               ? fire(al, RULE_POWER_SPLIT, result)
+               : opaque(al, L_POW, base, exponent);
 }
 
 poly_id operate_opaquely(struct algebra *al, enum logic_op op, poly_id a, poly_id b) {

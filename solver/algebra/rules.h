@@ -8,6 +8,7 @@
     X(DIVIDE_SMALL, "divide-small")                                                                \
     X(DIVIDE_NEGATED, "divide-negated")                                                            \
     X(DIVIDE_BY_FACTOR, "divide-by-factor")                                                        \
+    X(DIVIDE_BY_EQUATION, "divide-by-equation")                                                    \
     X(DIVIDE_NESTED, "divide-nested")                                                              \
     X(MAX_DECIDED, "max-decided")                                                                  \
     X(COMPARE_BY_BOUNDS, "compare-by-bounds")                                                      \

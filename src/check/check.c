@@ -83,9 +83,13 @@ bool checker_load_model(struct checker *c) {
            (c->result->acceptance == ACCEPTS_SOME || trial_is_accepted(&c->trial));
 }
 
+bool checker_may_evaluate(struct checker *c) {
+    return !c->options.no_algebra && c->trial.evaluator.work <= SAMPLING_WORK_LIMIT &&
+           checker_has_time(c);
+}
+
 bool checker_sample(struct checker *c, const struct sampling *sampling) {
-    if (c->options.no_algebra || c->trial.evaluator.work > SAMPLING_WORK_LIMIT ||
-        !checker_has_time(c))
+    if (!checker_may_evaluate(c))
         return false;
     double start = clock_seconds();
     bool found = sample(sampling);

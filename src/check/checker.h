@@ -40,6 +40,8 @@ enum answer checker_ask(struct checker *checker, struct query query, unsigned ef
                         unsigned attempt);
 /* Puts Z3's last model into the trial, and tells whether that is accepted. */
 bool checker_load_model(struct checker *checker);
+/* Whether the budget for guessing and enumerating has something left. */
+bool checker_may_evaluate(struct checker *checker);
 bool checker_sample(struct checker *checker, const struct sampling *sampling);
 
 /* accept.c: the traced call, and whether any input is accepted. Runs before any fact is assumed. */
@@ -47,6 +49,9 @@ void examine_acceptance(struct checker *checker);
 
 /* scan.c: each step in order, by algebra and sampling */
 void scan_steps(struct checker *checker);
+
+/* enumerate.c: true if the step is proved; a divergence on the way is recorded */
+bool settle_by_enumeration(struct checker *checker, uint32_t step, logic_id premise);
 
 /* bisect.c: the open steps, by Z3 */
 void bisect_open_steps(struct checker *checker);

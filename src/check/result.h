@@ -17,6 +17,7 @@ enum { NO_STEP = INT32_MAX };
     X(REPEATED, "repeated")                                                                        \
     X(ALGEBRA, "algebra")                                                                          \
     X(CASES, "cases")                                                                              \
+    X(ENUMERATED, "enumerated")                                                                    \
     X(Z3, "z3")                                                                                    \
     X(REFUTED, "refuted")                                                                          \
     X(UNEXAMINED, "unexamined") /* it comes after the divergence */

@@ -53,8 +53,10 @@ static enum step_state settle(struct checker *c, uint32_t step, struct obligatio
         return STEP_OPEN;
     if (prove(c, obligation, solver_prove_thoroughly))
         return STEP_CASES;
-    refute_by_sampling(c, step, FIRST_GUESSES, ALL_GUESSES);
-    return STEP_OPEN;
+    if (refute_by_sampling(c, step, FIRST_GUESSES, ALL_GUESSES) ||
+        (c->options.no_bisect && c->result->model))
+        return STEP_OPEN;
+    return settle_by_enumeration(c, step, obligation.premise) ? STEP_ENUMERATED : STEP_OPEN;
 }
 
 /* Later steps may rely on the run having got past this one. */

@@ -66,6 +66,7 @@ def size_expression(rng, depth, names):
     form = rng.choice(
         ["({} + {})", "({} - {})", "({} * {})", "({} // {})", "({} % {})"] * 4
         + ["min({}, {})", "max({}, {})", "cdiv({}, {})", "cmod({}, {})", "({} & {})"]
+        + ["({0} * {0} + {1})", "({} << abs({}))"]
     )
     return form.format(left, right)
 

@@ -40,6 +40,11 @@ RULES = {
         Claim("0 <= b < 4", "(4 * a + b) // 12", "a // 3"),
         Claim("0 <= b <= 4", "(4 * a + b) // 12", "a // 3"),
     ),
+    "divide-by-equation": Rule(
+        Claim("c > 0 and a * b == c * i", "(a * b) // c", "i"),
+        Claim("c > 0 and a * b == c * i + 1", "(a * b) // c", "i"),
+        z3_proves_it=False,
+    ),
     "divide-nested": Rule(
         Claim("", "(a // 2) // 3", "a // 6"), Claim("b != 0", "(a // 2) // b", "a // (2 * b)")
     ),

@@ -155,3 +155,31 @@ def test_the_longest_source_wins():
     inputs = [{"source": "a.b"}, {"source": "a.b[0]"}, {"source": "len(a - 1)"}, {"symbol": "max"}]
     result = check(dump([("max(a.b[0], max) + len(a - 1)", "a.b")], ["a.b == 1"], inputs))
     assert result["model"] == {"a.b": 1, "a.b[0]": 0, "len(a - 1)": 0, "max": 0}
+
+
+@pytest.mark.parametrize(
+    ("guard", "expr", "compiled", "expected"),
+    [
+        ("n <= 4096", "int(n / 3 * 3)", "n", "valid"),
+        ("n <= 4096", "int(n / 49 * 49)", "n", "diverges"),
+        ("n <= 60000", "n * n * n % 60013 == 12839", "False", "diverges"),
+        ("n <= 48 and n % 7 != 0", "n * 0.1 * 3 == 2.1000000000000005", "False", "valid"),
+        ("n <= 20", "math.log2(n + 3) * 2", "math.log2((n + 3) ** 2)", "unknown"),
+    ],
+)
+def test_a_small_range_is_run_whole(guard, expr, compiled, expected):
+    assert verdict([(expr, compiled)], [guard], SIZE) == expected
+
+
+@pytest.mark.parametrize(
+    ("expr", "compiled"),
+    [
+        ("n * (n + 1) // 2 * 2", "n * n + n"),
+        ("(n * n * n - n) % 6", "0"),
+        ("2 ** n // 2", "2 ** (n - 1)"),
+        ("(n >> m) >> n", "n >> (m + n)"),
+    ],
+)
+def test_squares_and_powers_need_no_z3(expr, compiled):
+    result = check(dump([(expr, compiled)], ["n >= 2 and m >= 0"], "n m"), "--stats")
+    assert (result["verdict"], result["stats"]["sent_to_z3"]) == ("valid", 0)
