@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from .. import versions
-from ..origins import Frame, Origin
+from ..origins import TORCH_FOLDER, Frame, Origin
 from ..text.printer import is_float_symbol
 from ..trace import RUNTIME_CHECK, Condition, Section, Trace
 from . import assumptions, runtime_checks
@@ -151,8 +151,10 @@ class _Stacks:
         stack = origin.stack or (self._function,)
         if stack not in self._known:
             frames = [frame._asdict() for frame in stack]
-            if code := linecache.getline(stack[-1].file, stack[-1].line).rstrip():
-                frames[-1]["code"] = code
+            own = [each for each in frames if not each["file"].startswith(TORCH_FOLDER)]
+            for frame in (*own[-1:], frames[-1]):
+                if code := linecache.getline(frame["file"], frame["line"]).rstrip():
+                    frame["code"] = code
             self._known[stack] = frames
         return self._known[stack]
 

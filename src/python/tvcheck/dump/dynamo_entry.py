@@ -10,6 +10,7 @@ from torch.utils._python_dispatch import is_traceable_wrapper_subclass
 
 from .. import versions
 from ..origins import Origin
+from ..recompiles import guard_tree
 from ..trace import Trace
 from .entry import Binding, Entry, Guard, Input, dimensions, storage_key
 
@@ -142,16 +143,9 @@ class _GuardTree:
 
 
 def _leaves(root: Any) -> Iterator[tuple[str, Any]]:
-    pending = [root]
-    while pending:
-        manager = pending.pop()
+    for manager in guard_tree.managers(root):
         source = manager.get_source()
         for leaf in manager.get_leaf_guards():
             yield source, leaf
-        children = list(manager.get_child_managers())
-        if hasattr(manager, "get_key_value_managers"):
-            for pair in manager.get_key_value_managers().values():
-                children += [child for child in pair if child is not None]
-        pending += reversed(children)
     for leaf in root.get_epilogue_lambda_guards():
         yield "", leaf
