@@ -11,8 +11,14 @@ _HOOKS = {
     "torch.fx.experimental.symbolic_shapes": ("arithmetic", "decisions"),
     "torch._dynamo": ("dynamo", "recompiles"),
     "torch._functorch._aot_autograd.runtime_wrappers": ("backward",),
-    "torch._functorch._aot_autograd.autograd_cache": ("autograd_cache",),
-    "torch._inductor.compile_fx": ("inductor", "loops", "printed_code", "graph_cache"),
+    "torch._functorch._aot_autograd.autograd_cache": ("autograd_cache", "cache_lookups"),
+    "torch._inductor.compile_fx": (
+        "inductor",
+        "loops",
+        "printed_code",
+        "graph_cache",
+        "cache_lookups",
+    ),
     "torch._inductor.codegen.simd": ("index_width",),
     "torch.export._trace": ("export",),
 }
