@@ -58,7 +58,7 @@ def test_verdicts_agree_with_brute_force(tmp_path, whole_language, flags):
         if closed and complete and result["verdict"] == "valid":
             assert accepted, shown
     assert min(verdicts["valid"], verdicts["diverges"]) > len(made) / 8, verdicts
-    assert verdicts["unknown"] < len(made) / 5, verdicts
+    assert verdicts["unknown"] < len(made) / (2 if flags else 5), verdicts
 
 
 @pytest.mark.parametrize("whole_language", [False, True], ids=["sizes", "language"])

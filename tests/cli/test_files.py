@@ -141,17 +141,27 @@ HOSTILE = {
 }
 
 
-def within_two_gibibytes():
-    resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+def memory_cap(size):
+    if b"__asan_init" in (BUILD / "tv-check").read_bytes():
+        return None  # ASan reserves terabytes
+    return lambda: resource.setrlimit(resource.RLIMIT_AS, (size, size))
 
 
 @pytest.mark.parametrize("name", HOSTILE)
 def test_a_hostile_dump_gets_an_answer(tmp_path, name):
     make, expected = HOSTILE[name]
-    sanitized = b"__asan_init" in (BUILD / "tv-check").read_bytes()  # ASan reserves terabytes
-    result = answer(tmp_path, make(), preexec_fn=None if sanitized else within_two_gibibytes)
+    result = answer(tmp_path, make(), preexec_fn=memory_cap(2 << 30))
     assert result["verdict"] in (expected, "unknown" if expected == "valid" else expected)
     assert "memory" not in result.get("error", "")
+
+
+def test_the_huge_coefficients_of_floats_do_not_exhaust_memory(tmp_path):
+    expr = "bool(math.ceil(n**4) + int(f / 0.7) - g(n, int(f * 0.7) - round(n, -1) - 0.5))"
+    inputs = [{"symbol": "n", "min": 2}, {"symbol": "f", "type": "float"}]
+    (tmp_path / "d.json").write_text(json.dumps(dump([(expr, "False")], inputs=inputs)))
+    prover = BUILD / "tests" / "algebra_alone"
+    done = run(tmp_path / "d.json", program=prover, preexec_fn=memory_cap(400 << 20))
+    assert json.loads(done.stdout)["proved"] == [0]
 
 
 KEPT = sorted((ROOT / "tests" / "dumps" / "formats").glob("*.json"))

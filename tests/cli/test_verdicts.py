@@ -164,7 +164,7 @@ def test_the_longest_source_wins():
         ("n <= 4096", "int(n / 49 * 49)", "n", "diverges"),
         ("n <= 60000", "n * n * n % 60013 == 12839", "False", "diverges"),
         ("n <= 48 and n % 7 != 0", "n * 0.1 * 3 == 2.1000000000000005", "False", "valid"),
-        ("n <= 20", "math.log2(n + 3) * 2", "math.log2((n + 3) ** 2)", "unknown"),
+        ("n <= 20", "mystery(n)", "mystery(n + 1)", "unknown"),
     ],
 )
 def test_a_small_range_is_run_whole(guard, expr, compiled, expected):

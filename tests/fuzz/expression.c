@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PRINTED = 900 };
+enum { MAX_PRINTED = 900, MAX_PROVED = 40, MAX_SPLIT = 14 };
 
 static struct {
     jmp_buf escape;
@@ -34,8 +34,12 @@ static void require_consistent(tv_graph *graph, term_id term, const struct value
     solver_init(solver, &state.escape, &graph->terms);
     assume_accepted(solver, graph);
     logic_id holds = meaning_holds(&solver->meanings, term);
-    if ((outcome_is_true(outcome) && solver_prove_thoroughly(solver, holds, LOGIC_FALSE)) ||
-        (outcome_is_false(outcome) && solver_prove_thoroughly(solver, LOGIC_TRUE, holds)))
+    /* Proofs about large terms would take nearly all of the fuzzer's time. */
+    unsigned size = graph->terms.extents.items[term].tree_size;
+    bool (*prove)(struct solver *, logic_id, logic_id) =
+        size <= MAX_SPLIT ? solver_prove_thoroughly : solver_prove;
+    if (size <= MAX_PROVED && ((outcome_is_true(outcome) && prove(solver, holds, LOGIC_FALSE)) ||
+                               (outcome_is_false(outcome) && prove(solver, LOGIC_TRUE, holds))))
         abort();
 }
 
