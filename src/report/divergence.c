@@ -214,6 +214,12 @@ void write_blame(struct page *page, const struct report *report) {
     if (report->graph->incomplete & TV_GUARDS) {
         say(page,
             "\nThis graph's guards were never built, and they might have rejected this input.\n");
+    } else if (missed && step->stage && strcmp(step->stage, "export") == 0) {
+        say(page,
+            "\ntorch.export traced this program as if %s, but the exported program does not check "
+            "that. "
+            "If your callers guarantee it, say so with TV_CHECK_ASSUME or --assume.\n",
+            brief_term(page, report->graph, missed->term, true));
     } else if (missed) {
         say(page,
             "\nThe guard %s would have rejected this input, but it was dropped. Keep it, or "
@@ -225,7 +231,9 @@ void write_blame(struct page *page, const struct report *report) {
         function = function ? function : description->name;
         say(page, "\nThis is a compiler bug, not an error in your program.");
         if (function && (!description->producer || strncmp(description->producer, "torch", 5) == 0))
-            say(page, " To keep `%s` out of the compiler: @torch.compiler.disable", function);
+            say(page, " To keep `%s` out of the compiler: @torch.compiler.disable%s", function,
+                /* torch.compile unwraps a disabled function that it is given directly. */
+                step->stack.depth == 1 ? ", in place of its torch.compile" : "");
         say(page, "\n");
     }
 }

@@ -55,7 +55,7 @@ Failed Source Expressions:
 dump.json: diverges: blocks (0/0), at step 0 of 1; skipped 2 claims (2: a jagged size)
 
 This is a compiler bug, not an error in your program. \
-To keep `blocks` out of the compiler: @torch.compiler.disable
+To keep `blocks` out of the compiler: @torch.compiler.disable, in place of its torch.compile
 """
     )
 
@@ -120,3 +120,9 @@ def test_colour_and_progress_are_for_terminals():
     assert "\x1b" not in on_a_terminal(*paths, NO_COLOR="1")
     piped = run(*paths)
     assert "\x1b" not in piped.stdout and piped.stderr == ""
+
+
+def test_a_condition_that_export_does_not_check_is_not_blamed_on_the_user():
+    step = {"expr": "n > 1", "compiled": "True", "stage": "export"}
+    text = report(dump([step], dropped_guards=["2 <= n"])).stdout
+    assert "torch.export traced this program as if 2 <= n" in text and "dropped" not in text
