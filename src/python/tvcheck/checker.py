@@ -17,6 +17,7 @@ from .settings import Settings
 _PROGRAM = "tv-check"
 # How long past its own time limit the checker may run before it counts as hung.
 _GRACE_SECONDS = 5.0
+_LONGEST_WAIT_SECONDS = 2e6  # `poll` counts milliseconds in 32 bits
 # A data loader that another thread forked just then would hold the checker's pipes open for good.
 _starting = threading.RLock()
 os.register_at_fork(
@@ -36,13 +37,18 @@ class Result(NamedTuple):
 
 
 def check(dump: Path | bytes, settings: Settings) -> Result:
-    command = [find_program(), "--json", "--timeout", str(settings.timeout)]
+    arguments = ["--json", "--timeout", str(settings.timeout)]
     if not settings.bisects:
-        command.append("--no-bisect")
-    command.append("-" if isinstance(dump, bytes) else str(dump))
-    limit = settings.timeout + _GRACE_SECONDS
-    piped = dump if isinstance(dump, bytes) else None
-    with _start(command, piped is not None) as child:
+        arguments.append("--no-bisect")
+    if isinstance(dump, bytes):
+        return _parse(*run([*arguments, "-"], dump, settings.timeout))
+    return _parse(*run([*arguments, str(dump)], None, settings.timeout))
+
+
+def run(arguments: list[str], piped: bytes | None, timeout: float) -> tuple[bytes, str, int]:
+    """The output, error text and exit status of `tv-check`, which should end within `timeout`."""
+    limit = min(timeout + _GRACE_SECONDS, _LONGEST_WAIT_SECONDS)
+    with _start([find_program(), *arguments], piped is not None) as child:
         try:
             output, errors = child.communicate(piped, limit)
         except subprocess.TimeoutExpired:
@@ -52,7 +58,7 @@ def check(dump: Path | bytes, settings: Settings) -> Result:
                 # The whole group, since the checker has workers of its own.
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(child.pid, signal.SIGKILL)
-    return _parse(output, errors.decode(errors="replace").strip(), child.returncode)
+    return output, errors.decode(errors="replace").strip(), child.returncode
 
 
 def _start(command: list[str], reads_input: bool) -> subprocess.Popen[bytes]:

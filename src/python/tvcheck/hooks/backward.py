@@ -9,6 +9,7 @@ import torch
 
 from .. import patches, validation, versions
 from ..patches import Function
+from ..recompiles import record
 from ..trace import lookup
 
 
@@ -33,6 +34,7 @@ def _late_compile() -> Iterator[None]:
         yield
         return
     trace.first_unchecked = trace.begin_section()
+    record.start_backward(trace)
     trace.recording = trace.fault is None
     try:
         with trace.compiling("backward"):
