@@ -62,6 +62,12 @@ def test_branch_on_a_size_that_the_program_lets_in(run, monkeypatch, strict):
 
     _, result = run.refute(export, function, strict, Dim("n", min=2, max=64))
     assert result["model"][SIZE] == 1
+    assert "TV_CHECK_ASSUME" in result["report"]
+
+    with monkeypatch.context() as promised:
+        promised.setenv("TV_CHECK_ASSUME", "x.size(0) >= 2")
+        export(function, strict, Dim("n", min=2, max=64))
+    assert run.verdicts()[-1] == "valid"
 
     monkeypatch.setenv("TV_CHECK", "warn")
     inputs = torch.ones(1, 3), torch.ones(5, 3)
@@ -81,6 +87,35 @@ def test_data_dependent_sizes(run, strict):
     assert run.steps(check=True)
 
 
+@MODES
+def test_sizes_that_the_trace_finds_equal(run, strict):
+    export(lambda x, y: x + y, strict, Dim.AUTO, Dim.AUTO, sizes=(12, 12))
+    run.assert_proved()
+
+
+def test_decisions_that_become_asserts(run):
+    program = Program(lambda x, y: x.view(-1, 4, x.size(1) // 4, 4).transpose(1, 2).flatten(2))
+    shapes = {"x": (Dim.AUTO, Dim.AUTO), "y": None}
+    torch.export.export(program, (torch.ones(12, 20), torch.ones(1)), dynamic_shapes=shapes)
+    run.assert_proved()
+
+
+def test_branches_of_cond(run):
+    def function(x, y):
+        return torch.cond(y.sum() > 0, lambda x: x.flatten().cos(), lambda x: x.view(-1) + 1, (x,))
+
+    export(function, False, Dim.AUTO)
+    run.assert_proved()
+
+
+@MODES
+def test_view_and_string_as_inputs(run, strict):
+    program = Program(lambda x, y: x.contiguous().view(-1) * len(y))
+    shapes = {"x": {0: Dim("n", max=64)}, "y": None}
+    torch.export.export(program, (torch.ones(6, 8).t(), "é"), dynamic_shapes=shapes, strict=strict)
+    run.assert_proved()
+
+
 def test_static_export(run):
     export(lambda x, y: x.sum() + y, False, None)
     run.assert_proved()
@@ -89,5 +124,13 @@ def test_static_export(run):
 def test_model(run):
     model, inputs = build("resnet")
     shapes = {"pixel_values": {0: Dim.AUTO, 2: Dim.AUTO, 3: Dim.AUTO}}
+    torch.export.export(model, (), inputs, dynamic_shapes=shapes)
+    run.assert_proved()
+
+
+def test_text_model_for_sizes_from_2(run, monkeypatch):
+    monkeypatch.setenv("TV_CHECK_ASSUME", "input_ids.size(0) >= 2; input_ids.size(1) >= 2")
+    model, inputs = build("bert")
+    shapes = dict.fromkeys(inputs, (Dim.AUTO, Dim.AUTO))
     torch.export.export(model, (), inputs, dynamic_shapes=shapes)
     run.assert_proved()

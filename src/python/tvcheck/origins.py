@@ -65,8 +65,13 @@ def called_by_program() -> bool:
     for frame in _callers():
         file = frame.f_code.co_filename
         if not file.startswith(ADAPTER_FOLDER) and file not in _SYMBOLIC_LAYER:
-            return not file.startswith(TORCH_FOLDER)
+            return not file.startswith(TORCH_FOLDER) and not _is_guard(frame.f_code)
     return False
+
+
+def _is_guard(code: CodeType) -> bool:
+    """`torch.cond` compiles its branches with Dynamo, whose guards then run on symbolic sizes."""
+    return code.co_name == "guard" and code.co_varnames[:1] == ("L",)
 
 
 def _callers() -> Iterator[FrameType]:

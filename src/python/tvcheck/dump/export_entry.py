@@ -1,7 +1,7 @@
 """Reads an exported program's inputs, and the checks that its module makes on them."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 from unittest import mock
 
@@ -9,12 +9,13 @@ import torch
 from torch.utils import _pytree as pytree
 
 from .. import scalars, versions
-from ..terms import apply, is_finite
+from ..terms import Term, apply, is_finite, value_range
 from ..text.printer import Printer
 from .entry import Binding, Entry, Guard, Input, dimensions
 
 # Export traces every dynamic size as at least this, and lets smaller ones in all the same.
 _LEAST_TRACED_SIZE = 2
+_UNCHECKED_LEAST_SIZE = "torch.export traces with it, and does not check it"
 
 
 def shape_env_of(program: Any) -> Any:
@@ -26,7 +27,31 @@ def shape_env_of(program: Any) -> Any:
 def read(program: Any, shape_env: Any) -> Entry:
     entry = Entry()
     module, guard_code = _module_and_guard_code(program)
+    checked, others = _read_inputs(entry, program, module)
+    entry.name_symbols(checked)
+    entry.name_symbols(list(entry.inputs.values()))
+    # The module checks its inputs against their expressions as they stand after the trace.
+    checked = [each._replace(traced_as=shape_env.replace(each.traced_as)) for each in checked]
+    _bind(entry, checked)
+    _limit_inner_steps(entry, checked, shape_env, checks_decisions=guard_code is not None)
+    if guard_code is None:
+        entry.guards += _hook_checks(entry, checked, program.range_constraints)
+    else:
+        about_others = tuple(f"{source} " for source in others)
+        on_numbers = (code for code in guard_code if not code.startswith(about_others))
+        entry.guards += filter(None, map(entry.read_guard, on_numbers))
+    entry.dropped_guards = [
+        Guard(f"{_LEAST_TRACED_SIZE} <= {each.source}", (each.source,), _UNCHECKED_LEAST_SIZE)
+        for each in checked
+        if each.role == "size" and each.traced_as.free_symbols
+    ]
+    return entry
+
+
+def _read_inputs(entry: Entry, program: Any, module: Any) -> tuple[list[Input], list[str]]:
+    """Returns the numbers that the module checks, and the sources of strings and the like."""
     checked: list[Input] = []
+    others = []
     for source, node in zip(
         _sources(program, module), module.graph.find_nodes(op="placeholder"), strict=True
     ):
@@ -36,27 +61,42 @@ def read(program: Any, shape_env: Any) -> Entry:
             checked += [each for each in added if each is not None and each.role == "size"]
         elif scalars.is_plain(value) and not isinstance(value, bool):
             checked += filter(None, [entry.add(source, "scalar", value)])
-    # The module checks its inputs against their expressions as they stand after the trace.
-    checked = [each._replace(traced_as=shape_env.replace(each.traced_as)) for each in checked]
-    entry.name_symbols(checked)
-    entry.name_symbols(list(entry.inputs.values()))
-    _bind(entry, checked)
-    sizes = {
-        symbol for each in checked if each.role == "size" for symbol in each.traced_as.free_symbols
+        else:
+            others.append(source)
+    return checked, others
+
+
+def _limit_inner_steps(
+    entry: Entry, checked: list[Input], shape_env: Any, *, checks_decisions: bool
+) -> None:
+    """The exported graph calls the operators, which decide anew what the module leaves open."""
+    sizes = _symbols(each.traced_as for each in checked if each.role == "size")
+    given: list[Term] = [apply("<=", _LEAST_TRACED_SIZE, each) for each in sizes]
+    # Strides, offsets and the sizes of a view's base.
+    as_made = (entry.inputs[each.source] for each in checked)
+    passed = _symbols(each.traced_as for each in (*checked, *as_made))
+    layout = {
+        symbol
+        for symbol, sources in shape_env.var_to_sources.items()
+        if symbol not in passed and not all(source.is_ephemeral() for source in sources)
     }
-    entry.inner_given = tuple(
-        apply("<=", _LEAST_TRACED_SIZE, each) for each in sorted(sizes, key=str)
-    )
-    if guard_code is not None:
-        entry.guards += filter(None, map(entry.read_guard, guard_code))
-        return entry
-    entry.guards += _hook_checks(entry, checked, program.range_constraints)
-    # Such a module checks ranges alone, and leaves each operator to decide the rest as it runs.
-    if decisions := [guard.expr for guard in shape_env.guards]:
+    for symbol in sorted(layout, key=str):
+        bounds = shape_env.var_to_range[symbol]
+        given += value_range(symbol, bounds.lower, bounds.upper)
+    decisions = [
+        guard.expr
+        for guard in shape_env.guards
+        if not (checks_decisions and layout.isdisjoint(guard.expr.free_symbols))
+    ]
+    if decisions:
         # As an operand the long conjunction gets a name, and is written once.
-        entry.inner_given += (apply("and", apply("and", *decisions)),)
+        given.append(apply("and", apply("and", *decisions)))
         entry.skipped["a decision that an exported operator makes anew as it runs"] = len(decisions)
-    return entry
+    entry.inner_given = tuple(given)
+
+
+def _symbols(exprs: Iterable[Any]) -> list[Any]:
+    return sorted({symbol for expr in exprs for symbol in expr.free_symbols}, key=str)
 
 
 def _module_and_guard_code(program: Any) -> tuple[Any, list[str] | None]:

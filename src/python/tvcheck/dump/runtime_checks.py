@@ -18,10 +18,13 @@ def pair_with_asserts(steps: list[Step], asserts: list[Condition]) -> list[Step]
         # Too weak: the check fails, yet every assert passes.
         return check._replace(compiled=f"({check.expr}) or {all_pass}" if asserts else "True")
 
-    checked = {step.expr for step in steps if step.kind == RUNTIME_CHECK}
+    checks = [step for step in steps if step.kind == RUNTIME_CHECK]
+    checked = {check.expr for check in checks}
+    # Where a check is not claimed, it has not passed either.
+    given = tuple(dict.fromkeys(each for check in checks for each in check.given or ()))
     # Too strict: after the last step every check has passed, yet an assert fails.
     unasked = [
-        Step("True", each.term, (), RUNTIME_CHECK, each.stage, each.origin)
+        Step("True", each.term, given, RUNTIME_CHECK, each.stage, each.origin)
         for each in asserts
         if each.term not in checked
     ]
