@@ -4,6 +4,7 @@ import pytest
 import torch
 from test_inductor import plant_wrong_index
 from torch._dynamo.utils import counters
+from tvcheck import TranslationValidationError, activation
 
 CACHES = pytest.mark.parametrize("cache", ["aot_autograd", "inductor"])
 
@@ -55,15 +56,22 @@ def test_refuted_kernel_is_refuted_again(run, monkeypatch, cache, hits):
     assert (warm["stage"], warm["expr"], warm["stack"]) == ("inductor", cold["expr"], cold["stack"])
 
 
-def test_hit_on_an_unrecorded_compile_is_unknown(run):
-    code = "import torch; torch.compile(lambda x: x.flip(0) * 77, dynamic=True)(torch.ones(5))"
-    assert run.script(code, TV_CHECK=None).returncode == 0
-    warned = run.script(code)
-    assert warned.returncode == 0
-    assert "TORCHINDUCTOR_CACHE_DIR" in warned.stderr
+def test_hit_on_an_unrecorded_compile_is_unknown(run, monkeypatch):
+    def function(x):
+        return x.flip(0) * 77
+
+    activation.deactivate()
+    try:
+        compile_anew(function, torch.ones(5))
+    finally:
+        activation.activate()
+    compile_anew(function, torch.ones(5))
+    assert "TORCHINDUCTOR_CACHE_DIR" in run.warnings()[0]
     assert run.dumps()[0]["incomplete"] == ["steps"]
     assert run.verdicts() == ["unknown"]
-    assert "TranslationValidationError" in run.script(code, TV_CHECK="strict").stderr
+    monkeypatch.setenv("TV_CHECK", "strict")
+    with pytest.raises(TranslationValidationError):
+        compile_anew(function, torch.ones(5))
 
 
 def test_hit_under_other_symbol_names(run):
@@ -81,6 +89,7 @@ def test_hit_under_other_symbol_names(run):
     assert not any("s77" in expr for expr, _ in claims(warm))
 
 
+@pytest.mark.full
 def test_entry_with_steps_loads_without_the_adapter(run):
     code = """
         import sys, torch

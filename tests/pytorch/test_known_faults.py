@@ -49,6 +49,7 @@ FAULTS = {
     "negated_remainder": (lambda x: x + 1 if (-x.size(0)) % 4 > 0 else x - 1, vector, 12, 2),
     "uneven_quotient": (uneven_quotient, pair, 4100, 4100),
     "power_of_two": (lambda x: x * 2 ** x.size(0), vector, 12, 31),
+    "nested_index_division": (lambda x: x + torch.arange(len(x)) // 2 // -3, vector, 12, 12),
     "negative_index": (lambda x: (x + 1).flatten().repeat_interleave(2).flip(0), square, 12, 3),
 }
 

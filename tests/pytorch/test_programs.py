@@ -30,6 +30,8 @@ pytestmark = pytest.mark.usefixtures("data_dependent")
 
 @pytest.mark.parametrize("name", quick_and_full(PROGRAMS, QUICK))
 def test_forward(run, name):
+    if name == "float_item" and torch.__version__ < "2.9":
+        pytest.skip("PyTorch itself cannot compile this")
     function, shapes = PROGRAMS[name]
     inputs = [torch.randn(shape) for shape in shapes]
     compiled = torch.compile(function, dynamic=True, fullgraph=True)
