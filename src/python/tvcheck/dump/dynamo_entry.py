@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import torch
@@ -14,7 +14,9 @@ from ..recompiles import guard_tree
 from ..trace import Trace
 from .entry import Binding, Entry, Guard, Input, dimensions, storage_key
 
-_TENSOR_GUARD = re.compile(r", size=(\[[^\]]*\]), stride=(\[[^\]]*\])\)")
+_TENSOR_GUARD = re.compile(
+    r"check_tensor\((.+?), [^,]+, DispatchKeySet\(.*?, size=(\[[^\]]*\]), stride=(\[[^\]]*\])\)"
+)
 # Where duck sizing gave several inputs one symbol, it stands for the one most surely guarded.
 _ROLE_ORDER = ("size", "scalar", "stride", "offset")
 
@@ -23,8 +25,8 @@ def read(trace: Trace, installed: Any, unfiltered: Any) -> Entry:
     """`installed` and `unfiltered` are the guard managers after and before `guard_filter_fn`."""
     entry = Entry()
     tensors, weights, wrappers = _read_inputs(entry, trace.shape_env())
-    kept = _GuardTree(entry, trace, tensors, installed)
-    built = kept if unfiltered is installed else _GuardTree(entry, trace, tensors, unfiltered)
+    kept = _GuardTree(entry, trace, installed)
+    built = kept if unfiltered is installed else _GuardTree(entry, trace, unfiltered)
     entry.guards = list(kept.guards.values())
     entry.dropped_guards = [
         guard for code, guard in built.guards.items() if code not in kept.guards
@@ -48,7 +50,18 @@ def read(trace: Trace, installed: Any, unfiltered: Any) -> Entry:
     for each in passed:
         if each.traced_as is not None and entry.sources.get(each.traced_as) != each.source:
             _bind(entry, each, trace.layout_reads.get((each.role, each.storage or 0)))
+    unmatched = (each for name in tensors if name not in built.matched for each in tensors[name])
+    _trust_fixed_shapes(entry, unmatched, trace.shape_env())
     return entry
+
+
+def _trust_fixed_shapes(entry: Entry, unmatched: Iterable[Input], shape_env: Any) -> None:
+    """Shape guards leave constants to TENSOR_MATCH, which a tensor guarded by identity lacks."""
+    for each in unmatched:
+        names_symbol = entry.sources.get(each.traced_as) == each.source
+        if names_symbol and each.hint is not None and shape_env.replace(each.traced_as).is_Number:
+            reason = "the shape of a tensor that has no shape guard, such as an optimizer's state"
+            entry.trusted.append((Binding(each._replace(traced_as=each.hint)), reason))
 
 
 def _read_inputs(entry: Entry, shape_env: Any) -> tuple[dict[str, list[Input]], set[str], set[str]]:
@@ -106,20 +119,18 @@ def _bind(entry: Entry, each: Input, read_at: Origin | None) -> None:
 class _GuardTree:
     """The conditions on numbers in one guard manager."""
 
-    def __init__(
-        self, entry: Entry, trace: Trace, tensors: dict[str, list[Input]], manager: Any
-    ) -> None:
+    def __init__(self, entry: Entry, trace: Trace, manager: Any) -> None:
         self.guards: dict[str, Guard] = {}
         self.matched: set[str] = set()  # the tensors that have a TENSOR_MATCH
         self._entry = entry
-        for source, leaf in _leaves(manager.root):
+        # Only a leaf's own text spells its source as the ShapeEnv does: under a dict whose order
+        # is guarded, its manager has another name for it.
+        for _, leaf in _leaves(manager.root):
             kind = type(leaf).__name__
             if kind == "TENSOR_MATCH":
-                self.matched.add(source)
-                if source in tensors:
-                    self._add_tensor_match(source, leaf.verbose_code_parts()[0])
-            elif kind == "EQUALS_MATCH" and source in entry.inputs:
-                self._add(leaf.verbose_code_parts()[0].partition(" (HINT: ")[0])
+                self._add_tensor_match(leaf.verbose_code_parts()[0])
+            elif kind == "EQUALS_MATCH":
+                self._add_equals_match(leaf.verbose_code_parts()[0])
             elif kind in ("LAMBDA_GUARD", "SYMBOLIC_SHAPE_GUARD"):
                 for description in leaf.verbose_code_parts():
                     if description in trace.guard_code:
@@ -130,11 +141,18 @@ class _GuardTree:
         if guard is not None:
             self.guards.setdefault(guard.code, guard)
 
-    def _add_tensor_match(self, tensor: str, description: str) -> None:
-        match = _TENSOR_GUARD.search(description)
+    def _add_equals_match(self, description: str) -> None:
+        code = versions.without_float_carriers(description.partition(" (HINT: ")[0])
+        if any(code[: each.start()] in self._entry.inputs for each in re.finditer(" == ", code)):
+            self._add(code)
+
+    def _add_tensor_match(self, description: str) -> None:
+        match = _TENSOR_GUARD.match(description)
         if match is None:
             raise ValueError(f"unreadable tensor guard: {description}")
-        for role, values in zip(("size", "stride"), match.groups(), strict=True):
+        tensor, *layout = match.groups()
+        self.matched.add(tensor)
+        for role, values in zip(("size", "stride"), layout, strict=True):
             for index, value in enumerate(ast.literal_eval(values)):
                 source = f"{tensor}.{role}()[{index}]"
                 if value is not None and source in self._entry.inputs:
