@@ -1,4 +1,8 @@
 #include "cli/commands.h"
 
-const struct command_group cache_commands = {"Recompiles and cache misses",
-                                             (const struct command *const[]){NULL}};
+#include "cli/cache/analysis_command.h"
+
+const struct command_group cache_commands = {
+    "Recompiles and cache misses",
+    (const struct command *const[]){&explain_command, &cover_command, &diff_command,
+                                    &report_command, NULL}};

@@ -1,1 +1,9 @@
-cli_sources += files('commands.c')
+cli_sources += files(
+  'analysis_command.c',
+  'commands.c',
+  'cover_command.c',
+  'diff_command.c',
+  'explain_command.c',
+  'ranges.c',
+  'report_command.c',
+)

@@ -125,7 +125,7 @@ class _GuardTree:
         self._entry = entry
         # Only a leaf's own text spells its source as the ShapeEnv does: under a dict whose order
         # is guarded, its manager has another name for it.
-        for _, leaf in _leaves(manager.root):
+        for leaf in _leaves(manager.root):
             kind = type(leaf).__name__
             if kind == "TENSOR_MATCH":
                 self._add_tensor_match(leaf.verbose_code_parts()[0])
@@ -160,10 +160,7 @@ class _GuardTree:
                     self.guards.setdefault(code, Guard(code, (source,), f"a static {role}"))
 
 
-def _leaves(root: Any) -> Iterator[tuple[str, Any]]:
+def _leaves(root: Any) -> Iterator[Any]:
     for manager in guard_tree.managers(root):
-        source = manager.get_source()
-        for leaf in manager.get_leaf_guards():
-            yield source, leaf
-    for leaf in root.get_epilogue_lambda_guards():
-        yield "", leaf
+        yield from manager.get_leaf_guards()
+    yield from root.get_epilogue_lambda_guards()

@@ -75,7 +75,7 @@ def _noting_refusal(original: Function) -> Function:
             call = _thread.compile.failed_call if _thread.compile else None
             if exceeded and call and (latest := call.latest_record()):
                 value = getattr(torch._dynamo.config, limit)
-                record.add_refusal(latest, {"limit": limit, "value": value, **call.as_json(set())})
+                record.add_refusal(latest, {"limit": limit, "value": value, **call.as_json(())})
         return result
 
     return wrapper
@@ -129,7 +129,7 @@ def _keeping_guards(original: Function) -> Function:
 
 
 def _extend_dump(trace: Trace, dump: record.Json) -> None:
-    if trace in _being_guarded and _thread.compile is not None:
+    if trace in _being_guarded and _thread.compile and "failure" not in dump:
         with record.containing_faults():
             _finish(record.of(trace), _thread.compile, *_being_guarded[trace])
     record.add_to_dump(trace, dump)
@@ -154,7 +154,7 @@ def _finish(
         marks=conditions.marks(graph.shape_env, guard_tree.Scope(manager, graph.local_scope)),
     )
     if compile.failed_call is not None:
-        new.fields.update(compile.failed_call.as_json({leaf.code for leaf in leaves}))
+        new.fields.update(compile.failed_call.as_json(leaves))
 
 
 def _first_reads(graph: Any, stacks: dict[str, Any]) -> dict[str, Frame]:

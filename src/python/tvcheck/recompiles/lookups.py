@@ -9,7 +9,7 @@ import itertools
 import linecache
 import re
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -47,6 +47,21 @@ class _Lookup(NamedTuple):
     first_failure: str | None  # None where that is a guard on numbers
 
 
+class _Following:
+    """The guards of the graph that a rejected call led to."""
+
+    def __init__(self, leaves: Sequence[Leaf]) -> None:
+        self._leaves = leaves
+        self.codes = {leaf.code for leaf in leaves}
+
+    def lifts(self, failed: Leaf, value: Any) -> bool:
+        """Whether it takes the value that the earlier graph was compiled for as well."""
+        kinds = {leaf.kind for leaf in self._leaves if leaf.source == failed.source}
+        if failed.kind == "EQUALS_MATCH" and type(value) is float:
+            kinds.discard("TYPE_MATCH")
+        return bool(self._leaves) and not kinds
+
+
 class FailedCall:
     """Made before the compile, while PyTorch's global state is still the caller's."""
 
@@ -62,10 +77,11 @@ class FailedCall:
         known = filter(None, (records.get(each.manager) for each in self._lookups))
         return max(known, key=lambda each: each.start or 0, default=None)
 
-    def as_json(self, passed: set[str]) -> Json:
-        """Guards whose code is in `passed` are known to hold of the call."""
+    def as_json(self, next_guards: Sequence[Leaf]) -> Json:
+        """`next_guards` are those of the graph that the call led to, and so hold of it."""
+        following = _Following(next_guards)
         return {
-            "lookups": [self._describe(lookup, passed) for lookup in self._lookups],
+            "lookups": [self._describe(lookup, following) for lookup in self._lookups],
             "call": [{"source": name, "value": value} for name, value in self._values.items()],
         }
 
@@ -96,11 +112,11 @@ class FailedCall:
         source = guard_tree.code_of(parts[0]).rpartition(" == ")[0]
         return source in record.sources and type(self._values.get(source)) is int
 
-    def _describe(self, lookup: _Lookup, passed: set[str]) -> Json:
+    def _describe(self, lookup: _Lookup, following: _Following) -> Json:
         """PyTorch stops at the first guard that fails, so a size can hide a changed flag."""
         failures: list[Json] = []
         if (record := records.get(lookup.manager)) is not None:
-            search = _Search(record, Scope(lookup.manager, self._locals), passed)
+            search = _Search(record, Scope(lookup.manager, self._locals), following)
             failures += itertools.islice(search.failures(lookup.manager.root), _MOST_GUARDS)
         first = lookup.first_failure
         if first is not None and not any(each["source"] in first for each in failures):
@@ -111,14 +127,18 @@ class FailedCall:
 class _Search:
     """Runs the guards of one graph one by one, but for those that the checker evaluates."""
 
-    def __init__(self, record: Record, scope: Scope, passed: set[str]) -> None:
+    def __init__(self, record: Record, scope: Scope, following: _Following) -> None:
         self._record = record
         self._scope = scope
-        self._passed = passed
+        self._following = following
 
     def failures(self, manager: Any) -> Iterator[Json]:
         for leaf in guard_tree.leaves_of(manager):
-            if leaf.code not in self._passed and (failure := self._failure(leaf)) is not None:
+            if leaf.code in self._following.codes:
+                continue
+            if (failure := self._failure(leaf)) is not None:
+                if self._following.lifts(leaf, self._scope.value(leaf.source)):
+                    failure["lifted"] = True
                 yield {"source": leaf.source, **failure, **self._place(leaf.source)}
                 return  # The guards below may take this one for granted.
         for child in guard_tree.children(manager):

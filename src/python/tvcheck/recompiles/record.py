@@ -75,7 +75,6 @@ def add_to_dump(trace: Trace, dump: Json) -> None:
             **({"rank": int(rank)} if rank.isdecimal() and len(rank) < 10 else {}),
             "start": round(time.time() - seconds, 4),
             "seconds": round(seconds, 4),
-            **({"failed": True} if trace.has_failed_backend else {}),
             **record.fields,
         }
         record.fields = {}

@@ -1,0 +1,122 @@
+#include "cache/chart.h"
+
+#include "cache/scenario.h"
+
+enum { MAX_CHARTS = 6, MAX_GRAPHS = 64, LEAST_END = 64, FARTHEST_THRESHOLD = 1 << 24 };
+
+struct extent {
+    bool varies;
+    term_id traced; /* the first graph's value, in joint terms */
+    int64_t largest;
+};
+
+static void reach(struct extent *extent, struct value value, int64_t limit) {
+    if (value.kind != VALUE_INT || !int_is_small(value.num))
+        return;
+    int64_t number = int_small_value(value.num);
+    if (number > extent->largest && number <= limit)
+        extent->largest = number;
+}
+
+/* The traced values and the constants in the guards say how far the picture should go. */
+static void measure(struct analysis *a, const struct joint *joint, const struct member *member,
+                    struct extent *extents) {
+    const struct compile *compile = member->compile;
+    const struct term_table *terms = &compile->graph->terms;
+    for (uint32_t i = 0; i < compile->graph->inputs.count; i++) {
+        const struct input *input = compile_input(compile, i);
+        struct source source = compile->sources[i];
+        struct extent *extent = &extents[member->inputs[i]];
+        if (!input->hint || input->kind != VALUE_INT || source.of_base ||
+            joint->graph->inputs.items[member->inputs[i]].kind != VALUE_INT ||
+            (source.role != SOURCE_SIZE && source.role != SOURCE_SCALAR))
+            continue;
+        term_id traced = term_constant(&joint->graph->terms, term_value(terms, input->hint));
+        extent->traced = extent->traced ? extent->traced : traced;
+        extent->varies |= input->symbol || extent->traced != traced;
+        reach(extent, term_value(terms, input->hint), OPEN_END);
+    }
+    for (uint32_t i = 0; i < compile->guards.count; i++) {
+        const struct guard *guard = &compile->guards.items[i];
+        if (analysis_inputs(a, terms, guard->term)->count != 1)
+            continue;
+        for (uint32_t j = 0; j < a->walk.terms.count; j++)
+            if (term_node(terms, a->walk.terms.items[j]).op == OP_CONSTANT)
+                reach(&extents[member->inputs[guard->inputs.items[0]]],
+                      term_value(terms, a->walk.terms.items[j]), FARTHEST_THRESHOLD);
+    }
+}
+
+static struct chart draw(struct analysis *a, const struct joint *joint,
+                         const struct scenario *scenario) {
+    struct axis axis = scenario->axes.items[0];
+    struct chart chart = {graph_input_key(joint->graph, axis.input), axis.span,
+                          .traced = scenario->traced.items[0]};
+    struct space space;
+    space_init(&space, a, &joint->graph->terms, joint->graph->inputs.count, scenario->axes);
+    formula_id rejected = FORMULA_TRUE;
+    for (uint32_t i = scenario->pool.count; i-- > 0;) {
+        struct entry_test test = entry_test_of(&space, joint, scenario, scenario->pool.items[i]);
+        struct chart_row row = {test.member->compile, size_set_of(&space, test.accepts, 0)};
+        if (row.accepted.segments.count || row.accepted.is_partial)
+            VEC_PUSH(a->arena, chart.rows, row);
+        rejected = formula_and(&space, rejected, formula_not(&space, test.accepts));
+    }
+    chart.gaps = size_set_of(&space, rejected, 0);
+    space_destroy(&space);
+    return chart;
+}
+
+/* Traced calls that differ in other inputs often give the same picture. */
+static bool repeats(const chart_list *charts, const struct chart *chart) {
+    for (uint32_t i = 0; i < charts->count; i++) {
+        const struct chart *known = &charts->items[i];
+        bool same = same_text(known->input, chart->input) && known->rows.count == chart->rows.count;
+        for (uint32_t j = 0; same && j < chart->rows.count; j++) {
+            const struct size_set *a = &known->rows.items[j].accepted;
+            const struct size_set *b = &chart->rows.items[j].accepted;
+            same = known->rows.items[j].compile == chart->rows.items[j].compile &&
+                   a->segments.count == b->segments.count;
+            for (uint32_t k = 0; same && k < a->segments.count; k++)
+                same = memcmp(&a->segments.items[k].span, &b->segments.items[k].span,
+                              sizeof(struct span)) == 0 &&
+                       a->segments.items[k].modulus == b->segments.items[k].modulus;
+        }
+        if (same)
+            return true;
+    }
+    return false;
+}
+
+chart_list charts_of(struct analysis *a, const struct function *function, uint32_t *left_out) {
+    chart_list charts = {0};
+    *left_out = function->compiles.count > MAX_GRAPHS;
+    if (*left_out)
+        return charts;
+    struct joint joint = joint_create(a->arena, &function->compiles, false);
+    uint32_t count = joint.graph->inputs.count;
+    struct extent *extents = arena_alloc(a->arena, (count + 1) * sizeof *extents);
+    for (uint32_t i = 0; i < joint.members.count; i++)
+        measure(a, &joint, &joint.members.items[i], extents);
+    for (uint32_t i = 0; i < count; i++) {
+        if (!extents[i].varies)
+            continue;
+        struct axis axis = {i, {0, LEAST_END}};
+        while (axis.span.high < 2 * extents[i].largest)
+            axis.span.high *= 2;
+        scenario_list scenarios = scenarios_of(a, &joint, &(axis_list){&axis, 1, 1}, &(id_list){0});
+        for (uint32_t j = 0; j < scenarios.count; j++) {
+            if (charts.count == MAX_CHARTS || scenarios.items[j].axes.count > 1 ||
+                !analysis_has_time(a)) {
+                ++*left_out;
+                continue;
+            }
+            struct chart chart = draw(a, &joint, &scenarios.items[j]);
+            chart.input = arena_string(a->arena, chart.input);
+            if (!repeats(&charts, &chart))
+                VEC_PUSH(a->arena, charts, chart);
+        }
+    }
+    joint_destroy(&joint);
+    return charts;
+}

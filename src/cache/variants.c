@@ -1,0 +1,34 @@
+/* Graphs that were compiled for another dtype, flag or module do not serve the same calls. */
+#include "cache/scenario_builder.h"
+
+static const struct lookup *lookup_of(const struct compile *later, const struct compile *earlier) {
+    if (!same_text(later->process, earlier->process))
+        return NULL;
+    for (uint32_t i = 0; i < later->failed_call.lookups.count; i++)
+        if (same_text(later->failed_call.lookups.items[i].graph, earlier->graph->description.id))
+            return &later->failed_call.lookups.items[i];
+    return NULL;
+}
+
+static bool settings_agree(const struct compile *a, const struct compile *b) {
+    for (uint32_t i = 0; i < a->settings.count; i++) {
+        const char *other = text_for(&b->settings, a->settings.items[i].source);
+        if (other && !same_text(other, a->settings.items[i].text))
+            return false;
+    }
+    return true;
+}
+
+bool passes_other_guards(const struct joint *joint, uint32_t caller, uint32_t graph) {
+    const struct compile *earlier = joint->members.items[caller < graph ? caller : graph].compile;
+    const struct compile *later = joint->members.items[caller < graph ? graph : caller].compile;
+    const struct lookup *lookup = caller == graph ? NULL : lookup_of(later, earlier);
+    if (!lookup)
+        return caller == graph || settings_agree(earlier, later);
+    /* The lookup ran the later call on the earlier graph. A guard that failed there parts the two
+     * the other way round as well, unless the later graph has given it up. */
+    for (uint32_t i = 0; i < lookup->other_guards.count; i++)
+        if (caller > graph || !lookup->other_guards.items[i].lifted)
+            return false;
+    return true;
+}

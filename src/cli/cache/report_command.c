@@ -1,0 +1,186 @@
+/* tv-check report RUN ... -o report.html */
+#include "base/file.h"
+#include "cli/cache/analysis_command.h"
+#include "cli/terminal.h"
+#include "cli/workers.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* What a check gets beyond its timeout, to shrink a model and write its report. */
+static const double CHECK_GRACE_SECONDS = 0.5;
+
+struct options {
+    const char *output;
+    bool json;
+    double timeout;
+    long jobs;
+};
+
+struct job {
+    struct arena *arena;
+    const struct options *options;
+    struct run run;
+    struct run_report report;
+    /* In a worker: */
+    const char *path;
+    int channel;
+};
+
+static void send_verdict(const tv_result *result, void *context) {
+    const struct job *job = context;
+    char *text = tv_result_text(result, &(tv_report_options){.file = job->path});
+    if (!text)
+        _exit(EXIT_FAILURE);
+    worker_reply(job->channel, (int)tv_result_verdict(result), tv_result_step(result), text);
+    free(text);
+}
+
+/* The dump is read again: the graph in memory has the specialised integers added to it. */
+static void check_dump(void *context, size_t index, int channel) {
+    struct job *job = context;
+    const struct compile *compile = job->run.compiles.items[index];
+    job->path = compile->path;
+    job->channel = channel;
+    tv_options options = {job->options->timeout, .on_progress = send_verdict, .context = job};
+    send_verdict(tv_check(tv_graph_read(compile->path), &options), job);
+}
+
+static void note_verdict(void *context, size_t index, struct job_end ending) {
+    struct job *job = context;
+    const struct compile *compile = job->run.compiles.items[index];
+    struct checked_dump dump = {compile->path, compile, TV_ERROR,
+                                .report = "the checker ended without a verdict"};
+    if (ending.reply) {
+        dump.verdict = (tv_verdict)ending.reply->status;
+        dump.report = arena_string(job->arena, ending.text);
+        if (ending.reply->flags < compile->graph->steps.count)
+            dump.step = &compile->graph->steps.items[ending.reply->flags];
+    }
+    VEC_PUSH(job->arena, job->report.dumps, dump);
+}
+
+static bool check_all(struct job *job) {
+    long jobs = job->options->jobs ? job->options->jobs : sysconf(_SC_NPROCESSORS_ONLN);
+    double seconds = seconds_or_default(job->options->timeout) + CHECK_GRACE_SECONDS;
+    return workers_run(job->arena,
+                       &(struct workers){job->run.compiles.count, jobs > 0 ? (size_t)jobs : 1,
+                                         seconds, check_dump, note_verdict, job});
+}
+
+/* One line for the terminal, then the page. */
+static void write_answer(struct page *page, const void *subject) {
+    const struct job *job = subject;
+    (job->options->json ? write_run_json : write_run_summary)(page, &job->report);
+    write_run_page(page, &job->report);
+}
+
+static void work(struct analysis *analysis, struct answerer *answerer, void *context) {
+    struct job *job = context;
+    struct explanation explanation = explain_run(analysis, &job->run);
+    uint32_t count = explanation.functions.count;
+    struct function_charts *charts = arena_alloc(analysis->arena, (count + 1) * sizeof *charts);
+    for (uint32_t i = 0; i < count; i++)
+        charts[i].left_out = 1;
+    job->report.explanation = &explanation;
+    job->report.charts = charts;
+    answer_with(answerer, EXIT_FINE, write_answer, job);
+    analysis_allow(analysis, seconds_or_default(job->options->timeout));
+    explain_weaker_guards(analysis, &explanation);
+    analysis_allow(analysis, seconds_or_default(job->options->timeout));
+    for (uint32_t i = 0; i < count; i++)
+        charts[i].charts =
+            charts_of(analysis, explanation.functions.items[i].function, &charts[i].left_out);
+    answer_with(answerer, EXIT_FINE, write_answer, job);
+    job->report.explanation = NULL;
+}
+
+/* Only a page replaces a file, so a slip cannot cost a dump or a program. */
+static bool may_write(const char *path) {
+    static const char start[] = "<!doctype html>";
+    const char *ending = strrchr(path, '.');
+    if (same_text(ending, ".json"))
+        return complain("-o %s: only dumps end in .json; the report is an HTML page", path);
+    struct stat file;
+    if (stat(path, &file) != 0 || same_text(ending, ".html") || same_text(ending, ".htm"))
+        return true;
+    char first[sizeof start] = "";
+    FILE *existing = S_ISREG(file.st_mode) ? fopen(path, "r") : NULL;
+    size_t got = existing ? fread(first, 1, sizeof start - 1, existing) : 1;
+    if (existing)
+        fclose(existing);
+    return !got || strcmp(first, start) == 0 ||
+           complain("-o %s: it exists and is no HTML page, so it is left alone", path);
+}
+
+static enum exit_code write_page(struct job *job) {
+    const char *text, *output = job->report.output;
+    struct bounded_task task = {work, job,
+                                .seconds = 2 * seconds_or_default(job->options->timeout)};
+    if (!check_all(job) || run_bounded(job->arena, &task, &text) != EXIT_FINE)
+        return EXIT_ERROR;
+    const char *page = strchr(text, '\n') + 1;
+    if (!file_replace(output, page, strlen(page))) {
+        complain("cannot write %s: %s", output, strerror(errno));
+        return EXIT_ERROR;
+    }
+    fwrite(text, 1, (size_t)(page - text), stdout);
+    return EXIT_FINE;
+}
+
+static enum exit_code report(struct arena *arena, const struct arguments *arguments) {
+    const struct options *options = arguments->settings;
+    const string_list *operands = &arguments->operands;
+    struct job job = {arena, options,
+                      .report.output = options->output ? options->output : "report.html"};
+    struct text title = {.arena = arena};
+    bool usable = operands->count || complain("name a run: a folder of dumps; --help says more");
+    for (uint32_t i = 0; i < operands->count; i++) {
+        text_format(&title, "%s%s", i ? ", " : "", operands->items[i]);
+        if (same_text(operands->items[i], "-"))
+            usable = complain("a report is made from files, not from standard input");
+    }
+    if (!usable || !may_write(job.report.output))
+        return EXIT_ERROR;
+    job.report.title = text_string(&title);
+    text_list unread = {0};
+    bool whole = read_run(arena, operands->items, operands->count, &job.run, &unread);
+    for (uint32_t i = 0; i < unread.count; i++)
+        VEC_PUSH(arena, job.report.dumps,
+                 (struct checked_dump){unread.items[i].source, .verdict = TV_ERROR,
+                                       .report = unread.items[i].text});
+    enum exit_code code = job.run.compiles.count ? write_page(&job) : EXIT_ERROR;
+    run_destroy(&job.run);
+    return whole ? code : EXIT_ERROR;
+}
+
+static enum exit_code start(struct arena *arena, const struct arguments *arguments) {
+    return run_deeply(arena, arguments, report);
+}
+
+#define AT(field) offsetof(struct options, field)
+
+static const struct option table[] = {
+    {"output", 'o', OPTION_STRING, "FILE", AT(output), "where the page goes (default report.html)"},
+    {"json", 0, OPTION_FLAG, NULL, AT(json), "also print the verdicts and causes as JSON"},
+    {"timeout", 0, OPTION_SECONDS, "SECONDS", AT(timeout), "time to check one dump (default 10)"},
+    {"jobs", 'j', OPTION_COUNT, "N", AT(jobs), "dumps to check at once (default: all cores)"},
+    {0},
+};
+
+const struct command report_command = {
+    .name = "report",
+    .operands = "RUN ...",
+    .summary = "one HTML page for a whole run",
+    .description = "Checks every dump of a run and writes one self-contained page: the verdicts, "
+                   "each failure\n"
+                   "beside its source line, a timeline of compiles by cause, and the sizes each "
+                   "graph accepts.\n"
+                   "Exit status: 0 the page is written, whatever the verdicts; 2 error.",
+    .options = table,
+    .settings_size = sizeof(struct options),
+    .run = start,
+};
