@@ -12,7 +12,7 @@
 #include "solver/logic.h"
 
 enum atom_kind {
-    ATOM_VARIABLE,    /* as L_VARIABLE */
+    ATOM_VARIABLE,    /* as L_VARIABLE; or no input, and in arg 2 a formula left unexpanded */
     ATOM_QUOTIENT,    /* arg 0 // arg 1; a remainder is p - q * (p // q) */
     ATOM_POSITIVE,    /* max(arg 0, 0); max(p, q) is q + max(p - q, 0) */
     ATOM_NONNEGATIVE, /* 1 if arg 0 >= 0, else 0 */
@@ -141,9 +141,12 @@ static inline void algebra_allow(struct algebra *algebra, int64_t work) {
     algebra->work = work;
     algebra->size_limit = algebra->arena.size + (size_t)work * BYTES_PER_WORK;
 }
+static inline bool algebra_is_full(const struct algebra *algebra) {
+    return algebra->arena.size > algebra->size_limit;
+}
 /* False when the request's budget is used up. */
 static inline bool algebra_spend(struct algebra *algebra) {
-    algebra->work = algebra->arena.size > algebra->size_limit ? -1 : algebra->work - 1;
+    algebra->work = algebra_is_full(algebra) ? -1 : algebra->work - 1;
     return algebra->work >= 0;
 }
 static inline poly_id fire(struct algebra *algebra, enum rule rule, poly_id result) {

@@ -127,12 +127,19 @@ static poly_id strict_operation(struct algebra *al, struct node node, poly_id a,
     }
 }
 
+/* The formula as one atom, of which nothing is known. */
+static poly_id unexpanded(struct algebra *al, logic_id formula) {
+    return atom_poly(al, atom_make(al, ATOM_VARIABLE, UINT32_MAX, false, formula));
+}
+
 static poly_id normalize_node(struct algebra *al, logic_id formula) {
     struct node node = logic_node(al->logic, formula);
     if (node.op == L_CONSTANT)
         return poly_constant(&al->polys, logic_value(al->logic, formula));
     if (node.op == L_VARIABLE)
         return atom_poly(al, atom_make(al, ATOM_VARIABLE, node.arg[0], node.arg[1], 0));
+    if (algebra_is_full(al))
+        return unexpanded(al, formula);
     poly_id a = normalize(al, node.arg[0]);
     if (node.op == L_NOT)
         return negation(al, a);
@@ -141,6 +148,8 @@ static poly_id normalize_node(struct algebra *al, logic_id formula) {
     if (node.op == L_IF && a <= POLY_ONE)
         return normalize(al, node.arg[a ? 1 : 2]);
     poly_id b = normalize(al, node.arg[1]);
+    if (algebra_is_full(al))
+        return unexpanded(al, formula);
     if (node.op != L_IF)
         return strict_operation(al, node, a, b);
     poly_id otherwise = normalize(al, node.arg[2]);
@@ -154,6 +163,7 @@ poly_id normalize(struct algebra *al, logic_id formula) {
     poly_id p = normalize_node(al, formula);
     if (poly_get(&al->polys, p).count > MAX_SUM_TERMS)
         p = opaque(al, L_MUL, p, POLY_ONE);
-    *VEC_AT(&al->arena, al->normal_forms, formula) = (struct cached){al->epoch, p};
+    if (!algebra_is_full(al)) /* a later request may have room to do better */
+        *VEC_AT(&al->arena, al->normal_forms, formula) = (struct cached){al->epoch, p};
     return p;
 }

@@ -155,8 +155,15 @@ def test_a_hostile_dump_gets_an_answer(tmp_path, name):
     assert "memory" not in result.get("error", "")
 
 
-def test_the_huge_coefficients_of_floats_do_not_exhaust_memory(tmp_path):
-    expr = "bool(math.ceil(n**4) + int(f / 0.7) - g(n, int(f * 0.7) - round(n, -1) - 0.5))"
+@pytest.mark.parametrize(
+    "expr",
+    [
+        "bool(math.ceil(n**4) + int(f / 0.7) - g(n, int(f * 0.7) - round(n, -1) - 0.5))",
+        "bool(1" + "-" * 900 + "g(n) * 47)",
+    ],
+    ids=["roundings", "unknown type"],
+)
+def test_the_huge_coefficients_of_floats_do_not_exhaust_memory(tmp_path, expr):
     inputs = [{"symbol": "n", "min": 2}, {"symbol": "f", "type": "float"}]
     (tmp_path / "d.json").write_text(json.dumps(dump([(expr, "False")], inputs=inputs)))
     prover = BUILD / "tests" / "algebra_alone"
