@@ -2,130 +2,140 @@
 
     python tests/bench/compile_time.py [--z3-path FOLDER] [--backend NAME]... [MODEL]...
 
-Every measurement is the first call of a compiled model in a new process, with PyTorch's caches
-empty of it. The variants take turns, and the least time of each counts. Prints Markdown.
+A measurement is the CPU time of a compiled model's first call, child processes included, in a
+fork of one warmed-up process and with empty caches. The two sides of a ratio run at the same time
+on one core, so that whatever else slows the machine slows both alike. Prints Markdown.
 """
 
 import argparse
-import importlib.machinery
+import gc
+import importlib.util
 import json
+import logging
 import os
+import resource
 import signal
-import subprocess
+import statistics
 import sys
 import tempfile
-import time
+import traceback
+import warnings
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "pytorch"))
-
 MODELS = ("bert", "llama", "gpt2", "resnet", "vit", "wav2vec2")
-VARIANTS = {
-    "plain": {},
-    "checked": {"TV_CHECK": "1"},
-    "builtin": {"TORCHDYNAMO_TRANSLATION_VALIDATION": "1"},
-}
+# PyTorch's validator is stopped at this many times the plain compile time.
+BUILTIN_CAP = 10
 
 
 def cpu_seconds():
     """Of this process and the children that it has waited for: the C++ compiler, `tv-check`."""
-    return sum(os.times()[:4])
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
-def measure_here(name, backend):
-    import architectures
+def warm_up(backend):
+    """What PyTorch pays once in a process would flatter the ratio."""
     import torch
 
-    torch.set_num_threads(1)
-    torch.set_grad_enabled(False)
-    # What PyTorch pays once in a process would flatter the ratio.
-    torch.compile(lambda x: x + 1, backend=backend, dynamic=False)(torch.ones(3))
+    torch.compile(lambda x: x[1:] + 1, backend=backend, dynamic=True)(torch.ones(5))
+    torch.compiler.reset()
+
+
+def measure_here(name, backend, variant, cap):
+    import architectures
+    import torch
+    import tvcheck
+
     model, inputs = architectures.build(name)
+    if variant == "checked":
+        os.environ["TV_CHECK"] = "1"
+        tvcheck.autoload()
+    warm_up("aot_eager")
+    if variant == "builtin":
+        torch.fx.experimental._config.translation_validation = True
+        logging.disable()
+        signal.setitimer(signal.ITIMER_PROF, cap)
     compiled = torch.compile(model, dynamic=True, backend=backend)
-    wall, cpu = time.perf_counter(), cpu_seconds()
-    compiled(**inputs)
-    print(json.dumps({"wall": time.perf_counter() - wall, "cpu": cpu_seconds() - cpu}))
+    gc.collect()  # This also copies the pages that a fork shares with its parent.
+    start = cpu_seconds()
+    if variant != "checked":
+        compiled(**inputs)
+        return cpu_seconds() - start
+    with tvcheck.validate() as run:
+        compiled(**inputs)
+    # An undecided or unchecked graph would make the time meaningless.
+    assert run.valid, run
+    return cpu_seconds() - start
 
 
-def measure(name, backend, variant, options):
-    """The times in seconds, or a few words on why there are none."""
-    with tempfile.TemporaryDirectory() as folder:
-        environment = {
-            **{key: value for key, value in os.environ.items() if key != "TV_CHECK"},
-            **VARIANTS[variant],
-            "TV_CHECK_DIR": f"{folder}/dumps",
-            "TORCHINDUCTOR_CACHE_DIR": f"{folder}/cache",
-            "TORCHINDUCTOR_COMPILE_THREADS": "1",
-        }
-        if variant == "builtin" and options.z3_path:
-            paths = [environment.get("PYTHONPATH"), options.z3_path]
-            environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
-        command = [sys.executable, __file__, "--measure", "--backend", backend, name]
-        pipe = subprocess.PIPE
-        with subprocess.Popen(
-            command, env=environment, stdout=pipe, stderr=pipe, text=True, start_new_session=True
-        ) as child:
-            try:
-                output, errors = child.communicate(
-                    timeout=options.cap if variant == "builtin" else None
-                )
-            except subprocess.TimeoutExpired:
-                return f"over {options.cap:g} s"
-            finally:
-                if child.returncode is None:
-                    os.killpg(child.pid, signal.SIGKILL)
-        if variant == "builtin":
-            return "crashes" if child.returncode else json.loads(output.splitlines()[-1])
-        # An undecided or unchecked graph would make the time meaningless.
-        was_checked = any(Path(folder).glob("dumps/*/*.json")) and "tv-check:" not in errors
-        if child.returncode or was_checked != (variant == "checked"):
-            sys.exit(f"{name}, {backend}, {variant}: not a clean run\n{errors}")
-        return json.loads(output.splitlines()[-1])
+def start(name, backend, variant, cap=None):
+    """Begin a measurement. Returns a function that waits for its seconds, or for why it has none."""
+    folder = tempfile.TemporaryDirectory()
+    answer = Path(folder.name, "seconds")
+    child = os.fork()
+    if child == 0:
+        try:
+            os.environ["TV_CHECK_DIR"] = f"{folder.name}/dumps"
+            os.environ["TORCHINDUCTOR_CACHE_DIR"] = f"{folder.name}/cache"
+            answer.write_text(json.dumps(measure_here(name, backend, variant, cap)))
+        except Exception:
+            traceback.print_exc(limit=0 if variant == "builtin" else None, chain=False)
+        finally:
+            os._exit(0)
+
+    def finish():
+        with folder:
+            status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+            if answer.exists():
+                return json.loads(answer.read_text())
+        if variant != "builtin":
+            sys.exit(f"{name}, {backend}, {variant}: not a clean run")
+        return f"over {BUILTIN_CAP}x" if status == -signal.SIGPROF else "crashes"
+
+    return finish
+
+
+def measure_pair(name, backend, variant):
+    running = [start(name, backend, each) for each in ("plain", variant)]
+    return [finish() for finish in running]
+
+
+def builtin_cell(name, backend, plain):
+    if importlib.util.find_spec("z3") is None:
+        return "needs z3"
+    seconds = start(name, backend, "builtin", BUILTIN_CAP * plain)()
+    return seconds if isinstance(seconds, str) else f"{seconds / plain:.1f}x"
 
 
 def print_table(backend, options):
-    with_builtin = backend == "aot_eager"
-    print(f"\nBackend `{backend}`, least of {options.repeats}:\n")
-    headings = ["model", "unchecked, CPU s", "`TV_CHECK=1`, CPU s", "CPU ratio", "wall ratio"]
-    headings += ["PyTorch's validator, CPU ratio"] * with_builtin
+    variant, title = ("plain", "off again") if options.control else ("checked", "`TV_CHECK=1`")
+    with_builtin = backend == "aot_eager" and not options.control
+    print(f"\nBackend `{backend}`, CPU seconds, median of {options.repeats}:\n")
+    headings = ["model", "off", title, "ratio", "range", *["PyTorch's validator"] * with_builtin]
     print_row(headings)
     print_row(["---"] * len(headings))
-    rows = []
+    warm_up(backend)
+    total_plain = total_other = 0
     for name in options.models:
-        runs = [
-            [measure(name, backend, variant, options) for variant in ("plain", "checked")]
-            for _ in range(options.repeats)
-        ]
-        rows.append(
-            [
-                min(run[variant][clock] for run in runs)
-                for clock in ("cpu", "wall")
-                for variant in (0, 1)
-            ]
-        )
-        builtin = [builtin_cell(name, backend, rows[-1][0], options)] if with_builtin else []
-        print_row([name, *time_cells(*rows[-1]), *builtin])
-    print_row(["all", *time_cells(*map(sum, zip(*rows, strict=True))), *[""] * with_builtin])
+        pairs = [measure_pair(name, backend, variant) for _ in range(options.repeats)]
+        ratios = [other / plain for plain, other in pairs]
+        plain, other = pairs[ratios.index(statistics.median_high(ratios))]
+        total_plain, total_other = total_plain + plain, total_other + other
+        builtin = [builtin_cell(name, backend, plain)] if with_builtin else []
+        spread = f"{min(ratios):.3f} to {max(ratios):.3f}"
+        print_row([name, *time_cells(plain, other), spread, *builtin])
+    print_row(["all", *time_cells(total_plain, total_other), "", *[""] * with_builtin])
 
 
-def builtin_cell(name, backend, plain_cpu, options):
-    search_path = [*sys.path, *filter(None, [options.z3_path])]
-    if importlib.machinery.PathFinder.find_spec("z3", search_path) is None:
-        return "needs z3"
-    times = measure(name, backend, "builtin", options)
-    return times if isinstance(times, str) else f"{times['cpu'] / plain_cpu:.2f}x"
-
-
-def time_cells(plain_cpu, checked_cpu, plain_wall, checked_wall):
-    ratios = checked_cpu / plain_cpu, checked_wall / plain_wall
-    return [f"{plain_cpu:.2f}", f"{checked_cpu:.2f}", *(f"{ratio:.2f}x" for ratio in ratios)]
+def time_cells(plain, other):
+    return f"{plain:.2f}", f"{other:.2f}", f"{other / plain:.3f}x"
 
 
 def print_row(cells):
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def main():
+def parse_options():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
@@ -134,17 +144,30 @@ def main():
     )
     parser.add_argument("--backend", action="append", help="default: aot_eager and inductor")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument(
-        "--cap", type=float, default=60, help="seconds for a process with PyTorch's validator"
-    )
+    parser.add_argument("--control", action="store_true", help="off against off: the noise")
     parser.add_argument("--z3-path", help="a folder with the z3 package, for PyTorch's validator")
-    parser.add_argument("--measure", action="store_true", help=argparse.SUPPRESS)
-    options = parser.parse_args()
-    if options.measure:
-        measure_here(options.models[0], options.backend[0])
-        return
-    for backend in options.backend or ("aot_eager", "inductor"):
-        print_table(backend, options)
+    return parser.parse_args()
+
+
+def main():
+    options = parse_options()
+    warnings.simplefilter("ignore")
+    sys.path += filter(None, [str(Path(__file__).parents[1] / "pytorch"), options.z3_path])
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ.update(
+            TV_CHECK="0", TORCHINDUCTOR_CACHE_DIR=cache, TORCHINDUCTOR_COMPILE_THREADS="1"
+        )
+        import architectures
+        import torch
+
+        torch.set_num_threads(1)
+        torch.set_grad_enabled(False)
+        for name in options.models:
+            architectures.build(name)  # imports its code, once for all forks
+        for backend in options.backend or ("aot_eager", "inductor"):
+            print_table(backend, options)
 
 
 if __name__ == "__main__":
