@@ -1,5 +1,6 @@
 """Holds each test to the graphs that it compiled, and sums them up at the end."""
 
+import shlex
 import sys
 from collections import Counter
 from collections.abc import Generator, Sequence
@@ -124,6 +125,8 @@ def _with_dump(graph: Graph) -> str:
 def _too_many(recompiles: Sequence[Graph], limit: int) -> str:
     lines = [f"{_count(len(recompiles), 'recompile')}, where {_MARKER} allows {limit}:"]
     lines += (f"    {each.file}:{each.line}: {each.name} [{each.id}]" for each in recompiles)
+    if (dump := recompiles[-1].dump) is not None:
+        lines.append(f"For their causes: tv-check explain {shlex.quote(str(dump.parent))}")
     return "\n".join(lines)
 
 
