@@ -2,6 +2,9 @@
 
 #include "base/clock.h"
 
+#include <math.h>
+#include <string.h>
+
 enum { EFFORT = 2000000, ATTEMPTS = 2 };
 
 void analysis_init(struct analysis *analysis, struct arena *arena, double seconds) {
@@ -28,6 +31,24 @@ void analysis_focus(struct analysis *analysis, const struct term_table *terms,
                     const struct value *inputs) {
     analysis->evaluator.terms = terms;
     evaluator_reset(&analysis->evaluator, inputs);
+}
+
+static bool is_same_value(struct value a, struct value b) {
+    if (a.kind != b.kind || a.kind == VALUE_FLOAT)
+        return a.kind == b.kind && a.real == b.real && !signbit(a.real) == !signbit(b.real);
+    return a.num.bits == b.num.bits && a.den.bits == b.den.bits;
+}
+
+void analysis_focus_on_call(struct analysis *a, const struct term_table *terms,
+                            const struct value *inputs, uint32_t count) {
+    bool same = count && a->evaluator.terms == terms && a->evaluator.inputs == a->last_call.items;
+    for (uint32_t i = 0; same && i < count; i++)
+        same = is_same_value(inputs[i], a->last_call.items[i]);
+    if (same)
+        return;
+    VEC_EXTEND(a->arena, a->last_call, count + 1);
+    memcpy(a->last_call.items, inputs, count * sizeof *inputs);
+    analysis_focus(a, terms, a->last_call.items);
 }
 
 const id_list *analysis_inputs(struct analysis *analysis, const struct term_table *terms,

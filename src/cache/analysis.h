@@ -10,6 +10,7 @@ struct analysis {
     struct evaluator evaluator;
     struct integer_store integers;
     struct term_walk walk;
+    VEC(struct value) last_call; /* what the evaluator's results are of, if it is on a call */
     double deadline;
 };
 
@@ -21,6 +22,10 @@ bool analysis_has_time(const struct analysis *analysis);
 /* Later evaluations are of these terms, at these values. Call it again when a value changes. */
 void analysis_focus(struct analysis *analysis, const struct term_table *terms,
                     const struct value *inputs);
+/* The same for a call. Keeps the results so far if it is the last one again, as guards share terms.
+ */
+void analysis_focus_on_call(struct analysis *analysis, const struct term_table *terms,
+                            const struct value *inputs, uint32_t count);
 /* Valid until the next call. */
 const id_list *analysis_inputs(struct analysis *analysis, const struct term_table *terms,
                                term_id term);

@@ -67,8 +67,13 @@ bool call_changes(const struct call *call, uint32_t input) {
            values_differ(call->values[input], term_value(&call->compile->graph->terms, hint));
 }
 
+static void focus(struct analysis *a, const struct call *call) {
+    const tv_graph *graph = call->compile->graph;
+    analysis_focus_on_call(a, &graph->terms, call->values, graph->inputs.count);
+}
+
 static struct outcome evaluate_on(struct analysis *a, const struct call *call, term_id term) {
-    analysis_focus(a, &call->compile->graph->terms, call->values);
+    focus(a, call);
     return evaluate(&a->evaluator, term);
 }
 
@@ -130,18 +135,17 @@ static bool breaks_in_focus(struct analysis *a, const struct call *call, const s
 }
 
 bool call_breaks(struct analysis *a, const struct call *call, const struct step *step) {
-    analysis_focus(a, &call->compile->graph->terms, call->values);
+    focus(a, call);
     return breaks_in_focus(a, call, step);
 }
 
-const struct step *call_first_broken(struct analysis *a, const struct call *call,
-                                     bool (*wanted)(const tv_graph *, const struct step *)) {
+const struct step *call_next_broken(struct analysis *a, const struct call *call,
+                                    const struct step *after) {
     const tv_graph *graph = call->compile->graph;
-    analysis_focus(a, &graph->terms, call->values);
-    for (uint32_t i = 0; i < graph->steps.count; i++) {
-        const struct step *step = &graph->steps.items[i];
-        if ((!wanted || wanted(graph, step)) && breaks_in_focus(a, call, step))
-            return step;
-    }
+    focus(a, call);
+    for (size_t i = after ? (size_t)(after - graph->steps.items) + 1 : 0; i < graph->steps.count;
+         i++)
+        if (breaks_in_focus(a, call, &graph->steps.items[i]))
+            return &graph->steps.items[i];
     return NULL;
 }

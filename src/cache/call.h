@@ -29,8 +29,8 @@ void call_follow_equations(struct analysis *analysis, struct call *call, const s
 
 /* Whether a step's sides differ on the call, all of whose inputs it knows. */
 bool call_breaks(struct analysis *analysis, const struct call *call, const struct step *step);
-/* The first step that the call breaks among those that `wanted` takes, or NULL. */
-const struct step *call_first_broken(struct analysis *analysis, const struct call *call,
-                                     bool (*wanted)(const tv_graph *, const struct step *));
+/* The next step that the call breaks, from the first if `after` is NULL. NULL if there is none. */
+const struct step *call_next_broken(struct analysis *analysis, const struct call *call,
+                                    const struct step *after);
 
 #endif

@@ -50,8 +50,8 @@ static void measure(struct analysis *a, const struct joint *joint, const struct 
 static struct chart draw(struct analysis *a, const struct joint *joint,
                          const struct scenario *scenario) {
     struct axis axis = scenario->axes.items[0];
-    struct chart chart = {graph_input_key(joint->graph, axis.input), axis.span,
-                          .traced = scenario->traced.items[0]};
+    struct chart chart = {arena_string(a->arena, graph_input_key(joint->graph, axis.input)),
+                          axis.span, .traced = scenario->traced.items[0]};
     struct space space;
     space_init(&space, a, &joint->graph->terms, joint->graph->inputs.count, scenario->axes);
     formula_id rejected = FORMULA_TRUE;
@@ -67,25 +67,31 @@ static struct chart draw(struct analysis *a, const struct joint *joint,
     return chart;
 }
 
-/* Traced calls that differ in other inputs often give the same picture. */
-static bool repeats(const chart_list *charts, const struct chart *chart) {
-    for (uint32_t i = 0; i < charts->count; i++) {
-        const struct chart *known = &charts->items[i];
-        bool same = same_text(known->input, chart->input) && known->rows.count == chart->rows.count;
-        for (uint32_t j = 0; same && j < chart->rows.count; j++) {
-            const struct size_set *a = &known->rows.items[j].accepted;
-            const struct size_set *b = &chart->rows.items[j].accepted;
-            same = known->rows.items[j].compile == chart->rows.items[j].compile &&
-                   a->segments.count == b->segments.count;
-            for (uint32_t k = 0; same && k < a->segments.count; k++)
-                same = memcmp(&a->segments.items[k].span, &b->segments.items[k].span,
-                              sizeof(struct span)) == 0 &&
-                       a->segments.items[k].modulus == b->segments.items[k].modulus;
-        }
-        if (same)
-            return true;
+static uint32_t new_rows(const struct chart *chart, const chart_list *shown, uint32_t first) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < chart->rows.count; i++) {
+        bool is_new = true;
+        for (uint32_t j = first; j < shown->count; j++)
+            for (uint32_t k = 0; k < shown->items[j].rows.count; k++)
+                is_new &= shown->items[j].rows.items[k].compile != chart->rows.items[i].compile;
+        count += is_new;
     }
-    return false;
+    return count;
+}
+
+/* Each traced call gives a picture of the input. Keeps the fewest that show every graph. */
+static void keep_telling(struct arena *arena, const chart_list *drawn, chart_list *shown) {
+    for (uint32_t first = shown->count;;) {
+        const struct chart *best = NULL;
+        for (uint32_t i = 0, most = 0; i < drawn->count; i++)
+            if (new_rows(&drawn->items[i], shown, first) > most) {
+                best = &drawn->items[i];
+                most = new_rows(best, shown, first);
+            }
+        if (!best)
+            return;
+        VEC_PUSH(arena, *shown, *best);
+    }
 }
 
 chart_list charts_of(struct analysis *a, const struct function *function, uint32_t *left_out) {
@@ -105,17 +111,15 @@ chart_list charts_of(struct analysis *a, const struct function *function, uint32
         while (axis.span.high < 2 * extents[i].largest)
             axis.span.high *= 2;
         scenario_list scenarios = scenarios_of(a, &joint, &(axis_list){&axis, 1, 1}, &(id_list){0});
+        chart_list drawn = {0};
         for (uint32_t j = 0; j < scenarios.count; j++) {
-            if (charts.count == MAX_CHARTS || scenarios.items[j].axes.count > 1 ||
-                !analysis_has_time(a)) {
+            if (charts.count >= MAX_CHARTS || scenarios.items[j].axes.count > 1 ||
+                !analysis_has_time(a))
                 ++*left_out;
-                continue;
-            }
-            struct chart chart = draw(a, &joint, &scenarios.items[j]);
-            chart.input = arena_string(a->arena, chart.input);
-            if (!repeats(&charts, &chart))
-                VEC_PUSH(a->arena, charts, chart);
+            else
+                VEC_PUSH(a->arena, drawn, draw(a, &joint, &scenarios.items[j]));
         }
+        keep_telling(a->arena, &drawn, &charts);
     }
     joint_destroy(&joint);
     return charts;

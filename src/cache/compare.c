@@ -187,7 +187,8 @@ static void find_extra_guards(struct pair *p, struct solver *solver, int index) 
     }
 }
 
-/* Leaves out the steps that only say that an input is fixed, which a static one has no need of. */
+/* The steps and asserts, but for the steps that only say that an input is fixed, which a static one
+ * has no need of. */
 static id_list steps_of(struct pair *p, const struct side *side) {
     const tv_graph *graph = side->compile->graph;
     id_list terms = {0};
@@ -205,6 +206,10 @@ static id_list steps_of(struct pair *p, const struct side *side) {
             VEC_PUSH(p->analysis->arena, terms, translate(p, side, step->given[j]));
         VEC_PUSH(p->analysis->arena, terms, UINT32_MAX - step->check);
     }
+    for (uint32_t i = 0; i < graph->conditions.count; i++)
+        if (graph->conditions.items[i].role == TV_ASSERT)
+            VEC_PUSH(p->analysis->arena, terms,
+                     translate(p, side, graph->conditions.items[i].term));
     return terms;
 }
 

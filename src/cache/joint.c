@@ -72,6 +72,11 @@ static void copy_arguments(struct substitution *s, term_id list, id_list *argume
     VEC_PUSH(&s->scratch, *arguments, copy(s, node.arg[1]));
 }
 
+static bool is_integer(const struct term_table *terms, term_id term) {
+    return term_node(terms, term).op == OP_CONSTANT && term_value(terms, term).kind == VALUE_INT;
+}
+
+/* Folds the `max(1, size)` of a stride where the size is a number, for the reader's sake. */
 static term_id rebuild(struct substitution *s, term_id term, struct node node) {
     if (node.op == OP_UNKNOWN) {
         id_list arguments = {0};
@@ -81,6 +86,9 @@ static term_id rebuild(struct substitution *s, term_id term, struct node node) {
     }
     for (int i = 0; i < operators[node.op].arity; i++)
         node.arg[i] = copy(s, node.arg[i]);
+    if (node.op == OP_MAX && is_integer(s->to, node.arg[0]) && is_integer(s->to, node.arg[1]))
+        return node.arg[int_compare(term_value(s->to, node.arg[0]).num,
+                                    term_value(s->to, node.arg[1]).num) < 0];
     return term_make(s->to, node.op, node.arg[0], node.arg[1], node.arg[2]);
 }
 

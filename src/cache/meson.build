@@ -11,6 +11,7 @@ cli_sources += files(
   'explain.c',
   'joint.c',
   'layout.c',
+  'origin.c',
   'rejections.c',
   'relations.c',
   'run.c',

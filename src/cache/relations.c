@@ -86,6 +86,44 @@ static void add_guard_relations(struct builder *b, const struct member *member) 
     }
 }
 
+/* An input's value in a member's traced call, as a joint term. */
+static term_id traced_in(struct builder *b, const struct member *member, uint32_t input) {
+    const tv_graph *graph = member->compile->graph;
+    uint32_t own = input_named(graph, graph_input_key(b->joint->graph, input));
+    term_id hint = own == NO_INPUT ? TERM_NONE : graph->inputs.items[own].hint;
+    return hint ? term_constant(b->terms, term_value(&graph->terms, hint)) : TERM_NONE;
+}
+
+/* As a mask does with its tokens, though no guard need say so. */
+static bool changed_together(struct builder *b, uint32_t input, uint32_t ranged) {
+    term_id first = TERM_NONE;
+    bool changed = false;
+    for (uint32_t i = 0; i < b->joint->members.count; i++) {
+        term_id own = traced_in(b, &b->joint->members.items[i], input);
+        term_id other = traced_in(b, &b->joint->members.items[i], ranged);
+        if (!own || !other)
+            continue;
+        if (own != other)
+            return false;
+        first = first ? first : own;
+        changed |= own != first;
+    }
+    return changed;
+}
+
+static void add_observed_relations(struct builder *b) {
+    for (uint32_t i = 0; i < b->input_count; i++)
+        for (uint32_t j = 0; b->scenario.roles[i] == INPUT_KEPT && j < b->scenario.axes.count;
+             j++) {
+            uint32_t ranged = b->scenario.axes.items[j].input;
+            const struct donor *donor = &b->donors[i];
+            if (donor->member->compile->sources[donor->input].role != SOURCE_STRIDE &&
+                changed_together(b, i, ranged))
+                VEC_PUSH(b->analysis->arena, b->relations,
+                         (struct relation){i, b->joint->graph->inputs.items[ranged].term});
+        }
+}
+
 /* Gives an input the relation if that reaches a range, through those that have one already. */
 static bool adopt(struct builder *b, struct relation relation, term_id *definitions) {
     if (!may_follow(b, relation.input))
@@ -154,6 +192,7 @@ void follow_relations(struct builder *b, const id_list *assumptions) {
     for (uint32_t i = 0; i < b->scenario.pool.count; i++)
         if (pool_member(b, i) != b->traced)
             add_guard_relations(b, pool_member(b, i));
+    add_observed_relations(b);
     term_id *definitions = arena_alloc(b->analysis->arena, (b->input_count + 1) * sizeof(term_id));
     for (bool changed = true; changed;) {
         changed = false;

@@ -34,7 +34,8 @@ static inline const struct member *pool_member(const struct builder *b, uint32_t
 }
 
 /* relations.c: ties the inputs that have no range to those that have, where something relates them.
- * Assumptions go first, then the traced layout, then the equations among the guards. */
+ * Assumptions go first, then the traced layout, then the equations among the guards, then what held
+ * in every traced call. */
 void follow_relations(struct builder *builder, const id_list *assumptions);
 
 /* variants.c: whether the traced call of the member `caller` passes those guards of the member

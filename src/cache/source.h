@@ -20,4 +20,8 @@ struct source source_parse(struct arena *arena, const char *text);
 /* As the program writes it: `batch['ids']` for `L['batch']['ids']`. */
 const char *source_variable(struct arena *arena, const char *text);
 
+static inline bool source_is_layout(struct source source) {
+    return source.of_base || source.role == SOURCE_STRIDE || source.role == SOURCE_OFFSET;
+}
+
 #endif

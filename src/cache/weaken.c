@@ -41,7 +41,7 @@ static bool is_needlessly_rejected(struct attempt *w, const id_list *weaker) {
     if (weaker)
         return passes_all(a, &w->trial, weaker) && passes_others(w, &w->trial);
     return !(w->rejection->step && call_breaks(a, &w->trial, w->rejection->step)) &&
-           passes_others(w, &w->trial) && !call_first_broken(a, &w->trial, NULL);
+           passes_others(w, &w->trial) && !call_next_broken(a, &w->trial, NULL);
 }
 
 /* Looks at the rejected call, and around it and the traced one. With `weaker`, for an input that
@@ -232,12 +232,13 @@ const struct weakening *weaken_by_next_graph(struct analysis *a, const struct re
         const struct guard *guard = &next->guards.items[i];
         if (!call_knows(&call, &guard->inputs) || !call_passes(a, &call, guard->term))
             return NULL;
-        bool on_same_inputs = guard_is_checked(guard) && guard->inputs.count;
+        bool shares_input = false, on_layout = false;
         for (uint32_t j = 0; j < guard->inputs.count; j++) {
             const char *name = input_key(compile_input(next, guard->inputs.items[j]));
-            on_same_inputs &= guard_mentions(rejection->guard, input_named(compile->graph, name));
+            shares_input |= guard_mentions(rejection->guard, input_named(compile->graph, name));
+            on_layout |= source_is_layout(next->sources[guard->inputs.items[j]]);
         }
-        if (on_same_inputs)
+        if (guard_is_checked(guard) && shares_input && !on_layout)
             VEC_PUSH(a->arena, weakening.conditions, guard->term);
     }
     return weakening_of(a, weakening);

@@ -8,19 +8,19 @@ struct options {
 };
 
 struct job {
-    const struct arguments *arguments;
+    const struct options *options;
     struct run run;
 };
 
 static void work(struct analysis *analysis, struct answerer *answerer, void *context) {
     const struct job *job = context;
-    const struct options *options = job->arguments->settings;
-    const string_list *operands = &job->arguments->operands;
+    const struct options *options = job->options;
+
     page_writer *write = options->json    ? write_explanation_json
                          : options->brief ? write_brief_explanation
                                           : write_explanation;
     struct explanation explanation = explain_run(analysis, &job->run);
-    struct explain_report report = {&explanation, options->all, operands->items, operands->count};
+    struct explain_report report = {&explanation, options->all};
     explanation.out_of_time = true;
     answer_with(answerer, EXIT_FINE, write, &report);
     if (write == write_brief_explanation)
@@ -36,7 +36,7 @@ static enum exit_code explain(struct arena *arena, const struct arguments *argum
         complain("name a run: the folder of dumps that TV_CHECK=1 wrote, tv-dumps by default");
         return EXIT_ERROR;
     }
-    struct job job = {.arguments = arguments};
+    struct job job = {.options = options};
     bool whole =
         read_run(arena, arguments->operands.items, arguments->operands.count, &job.run, NULL);
     enum exit_code code = EXIT_ERROR;

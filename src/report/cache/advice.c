@@ -1,5 +1,6 @@
 #include "report/cache/advice.h"
 
+#include "cache/origin.h"
 #include "report/cache/phrases.h"
 
 struct adviser {
@@ -9,6 +10,7 @@ struct adviser {
     const struct compile *next; /* the graph that the rejection at hand led to, or NULL */
     struct text unmarkable;     /* static sources that no mark reaches, separated by commas */
     bool sizes, parameters, marked_static, all_static, broadcasts, needs_copy;
+    bool is_branched_on; /* which an unbacked size cannot be */
 };
 
 static void add_code(struct adviser *a, const char *statement) {
@@ -66,10 +68,28 @@ static bool survives_contiguous(const struct call *call, struct source source) {
     return source.of_base || source.role == SOURCE_OFFSET;
 }
 
+static bool program_decides_on(struct adviser *a, const struct compile *compile, const char *key) {
+    const tv_graph *graph = compile ? compile->graph : NULL;
+    uint32_t input = graph ? input_named(graph, key) : NO_INPUT;
+    if (input == NO_INPUT)
+        return false;
+    struct term_walk walk = {0};
+    for (uint32_t i = 0; i < graph->steps.count; i++)
+        if (!graph->steps.items[i].internal && step_is_decision(graph, &graph->steps.items[i]))
+            term_walk_add(&a->page->arena, &walk, &graph->terms, graph->steps.items[i].expr);
+    return id_set_has(&walk.seen, graph->inputs.items[input].term);
+}
+
 static void note_input(struct adviser *a, const struct rejection *r, uint32_t input, bool writes) {
     struct source source = r->call.compile->sources[input];
-    bool on_layout = source.of_base || source.role == SOURCE_STRIDE || source.role == SOURCE_OFFSET;
+    bool on_layout = source_is_layout(source);
+    bool wants_unbacked =
+        (r->cause == CAUSE_ZERO_ONE || r->cause == CAUSE_BACKEND) && call_changes(&r->call, input);
     if (!writes) {
+        const char *key = input_key(compile_input(r->call.compile, input));
+        a->is_branched_on =
+            a->is_branched_on || (wants_unbacked && (program_decides_on(a, r->call.compile, key) ||
+                                                     program_decides_on(a, a->next, key)));
         a->needs_copy |= on_layout && survives_contiguous(&r->call, source);
         a->broadcasts |= source.role == SOURCE_SIZE && is_one(r->call.values[input]);
     } else if (r->cause == CAUSE_LAYOUT && on_layout) {
@@ -79,8 +99,7 @@ static void note_input(struct adviser *a, const struct rejection *r, uint32_t in
                                          : "contiguous()"));
     } else if (r->cause == CAUSE_STATIC) {
         note_static(a, r->call.compile, input);
-    } else if ((r->cause == CAUSE_ZERO_ONE || r->cause == CAUSE_BACKEND) &&
-               call_changes(&r->call, input)) {
+    } else if (wants_unbacked && !a->is_branched_on) {
         add_mark(a, "torch._dynamo.decorators.mark_unbacked", source);
     }
 }
@@ -108,8 +127,10 @@ static const char *static_advice(struct adviser *a) {
         add_code(
             a, phrase(a->page, "torch.compiler.config.dynamic_sources = %s", text_string(&quoted)));
     }
-    if (a->parameters)
+    if (a->parameters) {
         add_code(a, "torch._dynamo.config.force_parameter_static_shapes = False");
+        add_code(a, "torch._dynamo.config.force_nn_module_property_static_shapes = False");
+    }
     if (a->parameters && !a->sizes)
         return "A parameter's shape is always static. To share one graph between modules of other "
                "widths, compile with dynamic=True, and set:";
@@ -153,6 +174,14 @@ static const char *other_guard_advice(const struct adviser *a) {
            "tensor if it is a number, or use it outside the compiled function.";
 }
 
+static const char *or_unbacked(const struct adviser *a) {
+    if (a->advice.code.count)
+        return ", or hide its value from the compiler before each call:";
+    return a->is_branched_on
+               ? ". mark_unbacked would not work, as the program decides on this size."
+               : ".";
+}
+
 static const char *word(struct adviser *a, const struct cause_group *group) {
     switch (a->advice.cause) {
     case CAUSE_LIMIT:
@@ -171,17 +200,20 @@ static const char *word(struct adviser *a, const struct cause_group *group) {
     case CAUSE_FIXED:
         return fixed_advice(a);
     case CAUSE_BACKEND:
-        return "The backend generates other code on each side of this threshold. Warm up both "
-               "sides, or leave it no value to choose by, with this before each call:";
+        return phrase(a->page,
+                      "The backend generates other code on each side of this threshold. Keep the "
+                      "sizes on one side, or warm up both%s",
+                      or_unbacked(a));
     case CAUSE_OPERATOR:
         return "The operator's result has another form on each side of this condition. Pad or "
                "clamp "
                "the input so that all calls are on one side, or warm up both.";
     case CAUSE_ZERO_ONE:
-        return "PyTorch gives sizes 0 and 1 graphs of their own, even with dynamic=True; no line "
-               "of "
-               "the program asks for that. If the size is meant to broadcast, expand it before the "
-               "call. Otherwise pad it to 2, or before each call:";
+        return phrase(a->page,
+                      "PyTorch gives sizes 0 and 1 graphs of their own, even with dynamic=True; no "
+                      "line of the program asks for that. If the size is meant to broadcast, "
+                      "expand it before the call. Otherwise pad it to 2%s",
+                      or_unbacked(a));
     case CAUSE_LAYOUT:
         return "Pass the tensor in one layout. Before each call:";
     case CAUSE_DUCK:
@@ -208,8 +240,6 @@ static void add_advice(struct page *page, advice_list *list, const struct cause_
     if (!a.first && (cause != group->cause || (cause != CAUSE_LIMIT && cause != CAUSE_UNRECORDED)))
         return;
     a.advice.text = word(&a, group);
-    if (!a.advice.code.count && a.advice.text[strlen(a.advice.text) - 1] == ':')
-        a.advice.text = phrase(page, "%s mark the size as unbacked.", a.advice.text);
     VEC_PUSH(&page->arena, *list, a.advice);
 }
 

@@ -2,7 +2,7 @@
 #include "report/cache/reports.h"
 #include "report/report.h"
 
-enum { FEW_GAPS = 12, FEW_GRAPHS = 3, FEW_INPUTS = 10 };
+enum { FEW_GAPS = 12, FEW_CASES = 2, FEW_FUNCTIONS = 3, FEW_INPUTS = 8 };
 
 enum coverage overall_coverage(const struct cover_report *report) {
     enum coverage worst = COVERAGE_VACUOUS;
@@ -44,49 +44,62 @@ static void write_rejection(const struct sheet *s, const struct rejection *r) {
     say_frame(s->page, 12, r->frame);
 }
 
+static const char *gap_phrase(const struct sheet *s, const struct scenario *scenario,
+                              const struct gap *gap) {
+    struct text text = {.arena = &s->page->arena};
+    for (uint32_t i = 0; i < scenario->axes.count; i++)
+        text_format(&text, "%s%s = %s", i ? " and " : "", axis_name(s, scenario, i),
+                    size_set_phrase(s->page, &gap->sizes[i], axis_name(s, scenario, i)));
+    for (uint32_t i = 0; i < gap->unless.count; i++)
+        text_format(&text, "%s%s", i ? " or " : ", unless ",
+                    brief_term(s->page, s->joint, gap->unless.items[i], true));
+    return text_string(&text);
+}
+
 static void write_gap(const struct sheet *s, const struct scenario *scenario,
                       const struct gap *gap) {
     struct page *page = s->page;
-    say(page, "    ==> ");
-    for (uint32_t i = 0; i < scenario->axes.count; i++)
-        say(page, "%s%s = %s", i ? " and " : "", axis_name(s, scenario, i),
-            size_set_phrase(page, &gap->sizes[i], axis_name(s, scenario, i)));
-    for (uint32_t i = 0; i < gap->unless.count; i++)
-        say(page, "%s%s", i ? " or " : ", unless ",
-            brief_term(page, s->joint, gap->unless.items[i], true));
-    say(page, "\n");
+    say(page, "    ==> %s\n", gap_phrase(s, scenario, gap));
     for (uint32_t i = 0; gap->unless.count && i < scenario->axes.count; i++)
         say(page, "%s%s = %lld", i ? ", " : "        the first is ", axis_name(s, scenario, i),
             (long long)gap->example[i]);
     if (gap->unless.count)
         say(page, "\n");
-    uint32_t count = gap->rejections.count;
-    uint32_t shown = s->all || count <= FEW_GRAPHS + 1 ? count : FEW_GRAPHS;
-    for (uint32_t i = 0; i < shown; i++)
+    for (uint32_t i = 0; i < gap->rejections.count && (s->all || i == 0); i++)
         write_rejection(s, &gap->rejections.items[i]);
-    if (shown < count)
-        say(page, "        and so do %u more graphs (--all lists them)\n", count - shown);
-    if (!count)
+    if (!gap->rejections.count)
         say(page, "        no graph is there to take them: its compile failed\n");
 }
 
+static const char *input_phrase(const struct sheet *s, const struct scenario *scenario,
+                                uint32_t input) {
+    const char *name = graph_input_key(s->joint, input);
+    if (scenario->terms[input] && scenario->roles[input] != INPUT_FREE)
+        return phrase(s->page, "`%s = %s`", name,
+                      brief_term(s->page, s->joint, scenario->terms[input], true));
+    return phrase(s->page, "`%s`%s", name,
+                  scenario->roles[input] == INPUT_KEPT ? " (not recorded)" : "");
+}
+
+/* With `unlike`, only the inputs that it has otherwise. Strides come last, and are cut first. */
 static void write_inputs(const struct sheet *s, const struct scenario *scenario,
-                         enum input_role role, const char *heading) {
+                         const struct scenario *unlike, enum input_role role, const char *heading) {
+    struct text list = {.arena = &s->page->arena};
     uint32_t count = 0;
-    for (uint32_t i = 0; i < s->joint->inputs.count; i++) {
-        if (scenario->roles[i] != role || (++count > FEW_INPUTS && !s->all))
-            continue;
-        if (count == 1)
-            say(s->page, "    %s\n", heading);
-        say(s->page, "        %s", graph_input_key(s->joint, i));
-        if (scenario->terms[i] && role != INPUT_FREE)
-            say(s->page, " = %s", brief_term(s->page, s->joint, scenario->terms[i], true));
-        else if (role == INPUT_KEPT)
-            say(s->page, " (its value is not recorded)");
-        say(s->page, "\n");
-    }
+    for (int strides = 0; strides < 2; strides++)
+        for (uint32_t i = 0; i < s->joint->inputs.count; i++) {
+            bool is_stride =
+                source_parse(&s->page->arena, graph_input_key(s->joint, i)).role == SOURCE_STRIDE;
+            if (scenario->roles[i] != role || is_stride != strides ||
+                (unlike && unlike->roles[i] == role && unlike->terms[i] == scenario->terms[i]))
+                continue;
+            if (++count <= FEW_INPUTS || s->all)
+                text_format(&list, "%s%s", count > 1 ? ", " : "", input_phrase(s, scenario, i));
+        }
     if (count > FEW_INPUTS && !s->all)
-        say(s->page, "        and %u more (--all lists them)\n", count - FEW_INPUTS);
+        text_format(&list, ", and %u more", count - FEW_INPUTS);
+    if (count)
+        say_wrapped(s->page, 4, phrase(s->page, "%s %s.", heading, text_string(&list)));
 }
 
 static void write_doubt(const struct sheet *s, const struct scenario_cover *result) {
@@ -99,16 +112,19 @@ static void write_doubt(const struct sheet *s, const struct scenario_cover *resu
         say(s->page, "    Narrower ranges or a longer --timeout may decide it.\n");
 }
 
-static void write_scenario(const struct sheet *s, const struct scenario_cover *result) {
+static bool same_answer(const struct sheet *s, const struct scenario_cover *a,
+                        const struct scenario_cover *b) {
+    bool same = a->coverage == b->coverage && a->is_partial == b->is_partial &&
+                a->gaps.count == b->gaps.count;
+    for (uint32_t i = 0; same && i < a->gaps.count; i++)
+        same = same_text(gap_phrase(s, &a->scenario, &a->gaps.items[i]),
+                         gap_phrase(s, &b->scenario, &b->gaps.items[i]));
+    return same;
+}
+
+static void write_answer(const struct sheet *s, const struct scenario_cover *result) {
     struct page *page = s->page;
     const struct scenario *scenario = &result->scenario;
-    if (s->cover->scenarios.count > 1) {
-        say(page, "\n  Calls like the one that graph %s was traced with: ",
-            scenario->traced.items[0]->label);
-        say(page, "%s\n",
-            result->coverage == COVERAGE_VACUOUS ? "ruled out by --assume"
-                                                 : coverage_name(result->coverage));
-    }
     uint32_t count = result->gaps.count, shown = s->all || count <= FEW_GAPS ? count : FEW_GAPS;
     for (uint32_t i = 0; i < shown; i++)
         write_gap(s, scenario, &result->gaps.items[i]);
@@ -118,15 +134,55 @@ static void write_scenario(const struct sheet *s, const struct scenario_cover *r
         say(page, "    The list may not be whole: other inputs can miss too.\n");
     if (result->coverage == COVERAGE_UNDECIDED)
         write_doubt(s, result);
-    write_inputs(s, scenario, INPUT_KEPT, "Inputs without a range keep their traced value:");
-    write_inputs(s, scenario, INPUT_FOLLOWS,
-                 "Inputs without a range keep their traced or assumed relation to the others:");
-    write_inputs(s, scenario, INPUT_FREE, "These have no traced value, and take any:");
-    write_inputs(s, scenario, INPUT_ABSENT,
-                 "The tensor is no view, so the call has none of these:");
-    if (scenario->pool.count < s->cover->function->compiles.count)
+    write_inputs(s, scenario, NULL, INPUT_KEPT, "Inputs without a range keep their traced value:");
+    write_inputs(s, scenario, NULL, INPUT_FOLLOWS,
+                 "These keep their traced or assumed relation to the others:");
+    write_inputs(s, scenario, NULL, INPUT_FREE, "These have no traced value, and take any:");
+    write_inputs(s, scenario, NULL, INPUT_ABSENT,
+                 "The tensor is no view, so it has none of these:");
+    uint32_t others = s->cover->function->compiles.count - scenario->pool.count;
+    if (others)
         say(page, "    Not counted: %s for other dtypes, flags or modules, or never finished.\n",
-            count_phrase(page, s->cover->function->compiles.count - scenario->pool.count, "graph"));
+            count_phrase(page, others, "graph"));
+}
+
+/* Writes the answer for one traced call, and ticks off the others that have the same. */
+static void write_case(const struct sheet *s, uint32_t index, bool *done, bool is_shown) {
+    struct page *page = s->page;
+    const struct scenario_cover *cases = s->cover->scenarios.items, *first = &cases[index];
+    if (is_shown && s->cover->scenarios.count > 1)
+        say(page, "\n  Calls like the one that graph %s was traced with: %s\n",
+            first->scenario.traced.items[0]->label,
+            first->coverage == COVERAGE_VACUOUS ? "ruled out by --assume"
+                                                : coverage_name(first->coverage));
+    if (is_shown)
+        write_answer(s, first);
+    for (uint32_t i = index + 1; i < s->cover->scenarios.count && !s->all; i++) {
+        if (done[i] || !(done[i] = same_answer(s, first, &cases[i])) || !is_shown)
+            continue;
+        const char *heading = phrase(page, "The same for calls like graph %s's",
+                                     cases[i].scenario.traced.items[0]->label);
+        size_t before = page->text.length;
+        write_inputs(s, &cases[i].scenario, &first->scenario, INPUT_KEPT,
+                     phrase(page, "%s:", heading));
+        if (page->text.length == before)
+            say(page, "    %s.\n", heading);
+    }
+}
+
+/* The worst first, so that the verdict's reason is never among those left out. */
+static void write_cases(const struct sheet *s) {
+    bool *done = arena_alloc(&s->page->arena, s->cover->scenarios.count + 1);
+    uint32_t count = 0;
+    for (int coverage = COVERAGE_MISSES; coverage >= COVERAGE_VACUOUS; coverage--)
+        for (uint32_t i = 0; i < s->cover->scenarios.count; i++)
+            if (!done[i] && (int)s->cover->scenarios.items[i].coverage == coverage)
+                write_case(s, i, done, ++count <= FEW_CASES || s->all);
+    if (count > FEW_CASES && !s->all)
+        say(s->page, "\n  Other traced calls give %s (--all lists them).\n",
+            count_phrase(s->page, count - FEW_CASES, "more answer"));
+    if (!count)
+        say(s->page, "    The solver gave no answer in time.\n");
 }
 
 static void write_function(const struct sheet *s) {
@@ -150,10 +206,7 @@ static void write_function(const struct sheet *s) {
     for (uint32_t i = 0; i < cover->assumptions.count; i++)
         say(page, "\n  assuming %s", brief_term(page, s->joint, cover->assumptions.items[i], true));
     say(page, "\n");
-    for (uint32_t i = 0; i < cover->scenarios.count; i++)
-        write_scenario(s, &cover->scenarios.items[i]);
-    if (!cover->scenarios.count)
-        say(page, "    The solver gave no answer in time.\n");
+    write_cases(s);
 }
 
 void write_cover(struct page *page, const void *cover_report) {
@@ -168,13 +221,15 @@ void write_cover(struct page *page, const void *cover_report) {
     say(page, recorded ? "Dtypes, devices, flags and other values stay as in the traced calls.\n"
                        : "Guards that are not about shapes are not recorded, and are taken to "
                          "hold.\n");
+    say(page, "To vary another input, give it a --range, or tie it: --assume 'y.size(0) == "
+              "x.size(0)'.\n");
     if (report->processes > 1)
         say(page, "The graphs of %u runs are taken together. A process has only its own.\n",
             report->processes);
     uint32_t count = report->passed_over.count;
-    for (uint32_t i = 0; i < count && (report->all || i < FEW_GRAPHS); i++)
+    for (uint32_t i = 0; i < count && (report->all || i < FEW_FUNCTIONS); i++)
         say(page, "Not examined, as no range names an input of it: %s\n",
             function_phrase(page, report->passed_over.items[i]->description));
-    if (!report->all && count > FEW_GRAPHS)
-        say(page, "Nor are %u more (--all lists them).\n", count - FEW_GRAPHS);
+    if (!report->all && count > FEW_FUNCTIONS)
+        say(page, "Nor are %u more (--all lists them).\n", count - FEW_FUNCTIONS);
 }

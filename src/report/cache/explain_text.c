@@ -192,8 +192,6 @@ void write_brief_explanation(struct page *page, const void *explain_report) {
         }
         say(page, "  %s: %s\n", function_phrase(page, &where), group_phrase(page, top[i].group));
     }
-    say(page, "  For the guards and the fixes: tv-check explain");
-    for (uint32_t i = 0; i < report->run_count; i++)
-        say(page, " %s", shell_word(page, report->runs[i]));
-    say(page, "\n");
+    say(page, "  For the guards and the fixes: tv-check explain %s\n",
+        shell_word(page, top[0].function->process->folder));
 }

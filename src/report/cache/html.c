@@ -38,10 +38,11 @@ const char *const page_style[] = {
     "background:var(--panel);border-radius:6px;padding:8px 14px}.tiles b{display:block;"
     "font-size:22px}",
     ".valid{color:var(--good)}.diverges,.dead,.error{color:var(--bad)}.unknown{color:var(--doubt)}",
-    ".beside{display:grid;grid-template-columns:2fr 3fr;gap:14px;margin:6px "
+    ".beside{display:grid;grid-template-columns:1fr 1fr;gap:14px;margin:6px "
     "0}.beside>*{min-width:0;"
     "background:var(--panel);border-radius:6px;padding:8px 12px;margin:0}",
-    "@media(max-width:700px){.beside{grid-template-columns:1fr}}",
+    ".failure .beside{grid-template-columns:4fr 9fr;align-items:start}",
+    "@media(max-width:700px){.beside,.failure .beside{grid-template-columns:1fr}}",
     ".line{border-left:3px solid var(--cause,var(--bad));padding-left:8px}",
     ".key{display:inline-block;width:10px;height:10px;border-radius:2px;margin-right:6px;"
     "background:var(--cause)}.legend span{margin-right:16px;white-space:nowrap}",

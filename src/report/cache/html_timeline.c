@@ -112,9 +112,13 @@ void write_timeline(struct page *page, const struct explanation *e) {
         markup(page, "<text x='%.1f' y='%u' text-anchor='middle'>%s</text>", x, lanes * LANE + 16,
                tick ? seconds_phrase(page, time) : "0");
     }
-    for (uint32_t i = 0; i < lanes; i++)
-        write_lane(&t, &e->functions.items[i], lane_name(page, e, e->functions.items[i].function),
-                   i * LANE);
+    for (uint32_t i = 0; i < lanes; i++) {
+        const struct function_causes *causes = &e->functions.items[i];
+        uint32_t earlier = 0; /* lanes go in the order in which the functions were first compiled */
+        for (uint32_t j = 0; j < lanes; j++)
+            earlier += e->functions.items[j].order < causes->order;
+        write_lane(&t, causes, lane_name(page, e, causes->function), earlier * LANE);
+    }
     markup(page, "</svg>\n<figcaption class='legend'><span><i class='key first'></i>first "
                  "compile</span> ");
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)

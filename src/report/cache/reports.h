@@ -12,9 +12,7 @@
 
 struct explain_report {
     const struct explanation *explanation;
-    bool all;                /* every recompile of a cause, not only the first few */
-    const char *const *runs; /* as the user named them */
-    uint32_t run_count;
+    bool all; /* every recompile of a cause, not only the first few */
 };
 
 void write_explanation(struct page *page, const void *explain_report);

@@ -14,20 +14,23 @@ _SECONDS = 20
 
 def request(folder: Path) -> None:
     if settings.read().checks:
-        _register(folder)
+        _folders(os.getpid())[folder] = None
 
 
 @functools.cache
-def _register(folder: Path) -> None:
-    atexit.register(_show, folder, os.getpid())
+def _folders(process: int) -> dict[Path, None]:
+    """A process has several if TV_CHECK_DIR changes while it runs."""
+    atexit.register(_show, process)
+    return {}
 
 
-def _show(folder: Path, process: int) -> None:
+def _show(process: int) -> None:
     # A forked child inherits its parent's exit handlers.
-    if process != os.getpid() or not folder.is_dir():
+    folders = [str(folder) for folder in _folders(process) if folder.is_dir()]
+    if process != os.getpid() or not folders:
         return
     try:
-        command = [checker.find_program(), "explain", "--brief", str(folder)]
+        command = [checker.find_program(), "explain", "--brief", *folders]
         done = subprocess.run(
             command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS
         )

@@ -107,6 +107,9 @@ class FailedCall:
     def _is_about_numbers(self, parts: list[str], record: Record) -> bool:
         if not record.shape_guards.isdisjoint(parts):
             return True
+        if parts[0].startswith("'NoneType' object has no attribute"):
+            # The guards on a view's base raise for a tensor that is no view.
+            return any("._base." in source for source in record.sources - self._values.keys())
         if match := _SIZE_MISMATCH.match(parts[0]):
             return f"{match[1]}.size()[0]" in record.sources
         source = guard_tree.code_of(parts[0]).rpartition(" == ")[0]
