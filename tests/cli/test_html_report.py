@@ -11,10 +11,7 @@ import pytest
 from running import run
 from runs import RECORDED, X0, graph, size, write_run
 
-FLAGS = (
-    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync --window-size=1100,900"
-).split()
+FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--window-size=1100,900"]
 
 
 def chromium(page, *options):

@@ -1,1 +1,10 @@
-cli_sources += files('commands.c')
+cli_sources += files(
+  'bisect_command.c',
+  'canary_command.c',
+  'commands.c',
+  'diagnose_command.c',
+  'dump_job.c',
+  'probe_run.c',
+  'reduce_command.c',
+  'repro_command.c',
+)

@@ -1,0 +1,26 @@
+/* Builds a new graph from chosen parts of another, redacted if wanted. */
+#ifndef TV_BUG_REPORT_GRAPH_COPY_H
+#define TV_BUG_REPORT_GRAPH_COPY_H
+
+#include "bug_report/redaction.h"
+#include "record/graph.h"
+
+struct graph_copy {
+    struct arena *arena;
+    const tv_graph *from;
+    tv_graph *to; /* the caller destroys it */
+    struct redaction *redaction;
+    id_list copied; /* by term of `from` */
+};
+
+/* Starts with the description and what is missing from the graph. `redaction` may be NULL. */
+struct graph_copy graph_copy_begin(struct arena *arena, const tv_graph *from,
+                                   struct redaction *redaction);
+/* An input is declared when a term first needs it. */
+tv_expr graph_copy_term(struct graph_copy *copy, term_id term);
+void graph_copy_condition(struct graph_copy *copy, const struct condition *condition);
+void graph_copy_step(struct graph_copy *copy, const struct step *step);
+/* Every input and every condition. */
+void graph_copy_facts(struct graph_copy *copy);
+
+#endif

@@ -1,0 +1,27 @@
+/* Runs the job of an automatic bisection. */
+#ifndef TV_CLI_BUG_REPORT_PROBE_RUN_H
+#define TV_CLI_BUG_REPORT_PROBE_RUN_H
+
+#include "bug_report/probe_setup.h"
+
+struct runner {
+    struct arena *arena;
+    char *const *command; /* ends with NULL */
+    double timeout;       /* 0 for none */
+    bool shows_output;
+    const char *folder; /* temporary: PyTorch's cache, the job's output, the adapter's log */
+    const char *log;
+    int interruption; /* the signal that stopped the search, or 0 */
+};
+
+enum run_end { ENDED_GOOD, ENDED_BAD, ENDED_OVERDUE, ENDED_NOT_RUN /* and said why */ };
+
+/* False, after a message, if it cannot make its folder. */
+bool runner_open(struct runner *runner);
+enum run_end runner_run(struct runner *runner, struct probe probe);
+/* The end of the last run's output, on standard error. */
+void runner_show_output(const struct runner *runner);
+/* Removes the folder. After an interruption it does not return. */
+void runner_close(struct runner *runner);
+
+#endif
