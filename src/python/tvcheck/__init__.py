@@ -1,7 +1,7 @@
 """Translation validation for torch.compile and torch.export, switched on by TV_CHECK.
 
 Only the names in `__all__` are public. Every `import torch` imports this file, so it imports
-nothing more until TV_CHECK asks for it.
+nothing more until a variable asks for it.
 """
 
 import importlib
@@ -9,12 +9,27 @@ import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .bisection.in_process import Bisection, bisect
     from .watching import Graph, Run, validate
 
-__all__ = ["Graph", "Run", "TranslationValidationError", "autoload", "validate"]
+__all__ = [
+    "Bisection",
+    "Graph",
+    "Run",
+    "TranslationValidationError",
+    "autoload",
+    "bisect",
+    "validate",
+]
 
 # The module of each name that is imported at its first use.
-_LAZY = {"Graph": "watching", "Run": "watching", "validate": "watching"}
+_LAZY = {
+    "Bisection": "bisection.in_process",
+    "bisect": "bisection.in_process",
+    "Graph": "watching",
+    "Run": "watching",
+    "validate": "watching",
+}
 
 
 def __getattr__(name: str) -> Any:
@@ -31,8 +46,16 @@ class TranslationValidationError(AssertionError):
 
 
 def autoload() -> None:
-    """Start validating if TV_CHECK is set. `import torch` calls this; a second call is harmless."""
+    """Start what the environment asks for. `import torch` calls this; a second call is harmless."""
     if os.environ.get("TV_CHECK", "") not in ("", "0"):
         from .activation import activate
 
         activate()
+    if os.environ.get("TV_CHECK_CANARY", "") not in ("", "0"):
+        from .canary.start import start
+
+        start()
+    if os.environ.get("TV_CHECK_BISECT_LOG"):
+        from .bisection.applications import list_in_job
+
+        list_in_job()

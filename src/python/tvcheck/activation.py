@@ -9,7 +9,7 @@ from . import imports, notices, patches
 # The module of PyTorch to wait for, and the modules under `hooks` to install once it has run.
 _HOOKS = {
     "torch.fx.experimental.symbolic_shapes": ("arithmetic", "decisions"),
-    "torch._dynamo": ("dynamo", "recompiles"),
+    "torch._dynamo": ("dynamo", "recompiles", "failures"),
     "torch._functorch._aot_autograd.runtime_wrappers": ("backward",),
     "torch._functorch._aot_autograd.autograd_cache": ("autograd_cache", "cache_lookups"),
     "torch._inductor.compile_fx": (

@@ -4,14 +4,20 @@ They go through `logging`: a warnings filter could turn them into exceptions ins
 """
 
 import logging
+from collections.abc import Hashable
 
-_shown: set[str] = set()
+_shown: set[Hashable] = set()
 
 
-def warn(message: str) -> None:
-    if message not in _shown:
-        _shown.add(message)
-        logging.getLogger("tvcheck").warning("tv-check: warning: %s", message)
+def warn(message: str, about: Hashable = None) -> None:
+    """Of messages that are `about` the same thing, only the first is shown."""
+    show(f"tv-check: warning: {message}", about)
+
+
+def show(text: str, about: Hashable = None) -> None:
+    if (key := about or text) not in _shown:
+        _shown.add(key)
+        logging.getLogger("tvcheck").warning("%s", text)
 
 
 def describe(error: BaseException) -> str:

@@ -1,7 +1,7 @@
 """Follows a frame through Dynamo: the program's own arithmetic, the backend call, the guards."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -9,9 +9,9 @@ import torch
 from torch._dynamo import exc, guards, output_graph, utils
 from torch._dynamo.variables.tensor import SymNodeVariable, TensorVariable
 
-from .. import TranslationValidationError, origins, patches, scalars, validation
+from .. import origins, patches, scalars, validation
 from ..dump import dynamo_entry, graph_asserts
-from ..dump.entry import storage_key
+from ..dump.entry import Entry, storage_key
 from ..patches import Function
 from ..trace import Trace, lookup, of_shape_env
 
@@ -110,19 +110,15 @@ def _around_backend(
         with trace.compiling("aot"):
             return original(graph, gm, *args, **kwargs)
     except exc.ShortenTraceback:  # the base class of a backend's failures
-        _validate_failed_compile(trace, graph)
+        _read_guards_after_failure(trace, graph)
         raise
 
 
-def _validate_failed_compile(trace: Trace, graph: Any) -> None:
-    """A wrong guard often crashes the backend. The step that made it is the better report."""
-    trace.section.incomplete = trace.has_failed_backend = True
-    try:
+def _read_guards_after_failure(trace: Trace, graph: Any) -> None:
+    """A wrong guard often crashes the backend, and only the guards can show that it is wrong."""
+    trace.has_failed_backend = True
+    with suppress(Exception):  # The dump then says that they are missing.
         guards.CheckFunctionManager(graph.root_tx.f_code, graph)
-    except TranslationValidationError:
-        raise
-    except Exception:
-        return  # The backend's error stands.
 
 
 def _keeping_unfiltered_guards(original: Function) -> Function:
@@ -161,12 +157,16 @@ def _validating(original: Function) -> Function:
 
 
 def _validate(trace: Trace, code: CodeType, manager: Any, built: list[Any]) -> None:
+    def read_entry() -> Entry:
+        return dynamo_entry.read(trace, manager.guard_manager, built[0][1])
+
+    if trace.has_failed_backend:  # The failure's report follows.
+        trace.entry = read_entry()
+        return
     graph = {
         "name": code.co_name,
         "id": str(torch._guards.CompileContext.current_compile_id()),
         "file": code.co_filename,
         "line": code.co_firstlineno,
     }
-    validation.validate(
-        trace, graph, lambda: dynamo_entry.read(trace, manager.guard_manager, built[0][1])
-    )
+    validation.validate(trace, graph, read_entry)

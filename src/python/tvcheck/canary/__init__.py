@@ -1,0 +1,1 @@
+"""Measures compiled functions against eager ones, switched on by TV_CHECK_CANARY."""

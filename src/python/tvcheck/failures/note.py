@@ -1,0 +1,62 @@
+"""Dumps a compile that failed, and adds the note of `tv-check diagnose` to its exception."""
+
+import sys
+from pathlib import Path
+
+from .. import TranslationValidationError, checker, commands, notices, settings, validation
+from ..program.inputs import Json
+from ..trace import lookup
+from . import question, tracebacks
+from .attempt import Attempt
+from .findings import Findings
+
+
+def report(attempt: Attempt, error: Exception) -> None:
+    """Raises only a divergence, which is likely to be why the backend failed."""
+    trace = lookup(attempt.shape_env)
+    is_ours = any(
+        isinstance(each, TranslationValidationError)
+        for each in tracebacks.causes(error, attempt.earlier)
+    )
+    if trace is None or attempt.is_reported or is_ours:
+        return
+    attempt.is_reported = True
+    trace.recording, trace.section.incomplete = False, True
+    entry = trace.entry
+    checked, saved = validation.check(
+        trace,
+        attempt.graph,
+        lambda: entry or question.entry_so_far(attempt.shape_env),
+        lambda: _fields(attempt, error) | ({} if entry else {"incomplete": ["steps", "guards"]}),
+    )
+    if checked.result is None:
+        return
+    if checked.result.verdict == "diverges":
+        validation.announce(checked)
+    try:
+        note = _diagnose(saved)
+    except (OSError, checker.CheckerError) as fault:
+        notices.warn(f"the failure of {validation.label(attempt.graph)} has no note: {fault}")
+        return
+    if sys.version_info >= (3, 11):
+        error.add_note(note)
+    else:
+        notices.show(note)
+
+
+def _fields(attempt: Attempt, error: Exception) -> Json:
+    findings = Findings(attempt, error)
+    asked, origin = None, None
+    if findings.violation is not None:
+        asked, origin = question.about_constraints(attempt)
+    elif findings.undecided is not None:
+        asked = question.about_data(attempt, findings.undecided.cond)
+    fields = {"failure": findings.fields(origin), "question": asked, "program": attempt.program()}
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _diagnose(dump: Path | bytes) -> str:
+    timeout = settings.read().timeout
+    piped = dump if isinstance(dump, bytes) else None
+    arguments = ["diagnose", "--timeout", str(timeout), "-" if piped else str(dump)]
+    return commands.output_of(arguments, piped, timeout).rstrip()

@@ -1,0 +1,161 @@
+"""Puts the condition that stopped a compile to the prover, as a dump of its own.
+
+Its guards are what could be known, and its steps claim that the condition follows.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import sympy
+
+from .. import versions
+from ..dump.entry import Entry, Guard, Input, json_number
+from ..origins import Origin
+from ..program.inputs import Declared, Json, declared_sizes
+from ..terms import Term, UnsupportedTermError, apply, value_range
+from ..text.printer import Printer, is_float_symbol, symbol_name
+from .attempt import Attempt
+from .findings import stack_of
+
+# PyTorch lets a declared range hold 0 and 1 though it traces from here up.
+_LEAST_TRACED_SIZE = 2
+
+
+def about_data(attempt: Attempt, condition: Any) -> Json | None:
+    shape_env = attempt.shape_env
+    checks = [
+        each.expr for listed in shape_env.deferred_runtime_asserts.values() for each in listed
+    ]
+    facts = [*_decided(shape_env), *checks]
+    # For a number the claim is only a first guess at its value.
+    guess = "0" if isinstance(condition, sympy.Expr) else "True"
+    return _dump(attempt, facts, [(condition, guess, None)])
+
+
+def about_constraints(attempt: Attempt) -> tuple[Json | None, Origin | None]:
+    """Also returns where the first of the conditions arose."""
+    shape_env = attempt.shape_env
+    declared = declared_sizes(shape_env, attempt.tracked)
+    equalities = list(_declared_equalities(attempt))
+    facts = [each for symbol, size in declared.items() for each in _declared_range(symbol, size)]
+    facts += [apply("==", *sides) for sides in equalities]
+    facts += _ranges(shape_env, (each for each in shape_env.var_to_range if each not in declared))
+    ranged = {symbol for symbol, size in declared.items() if size.bounds is not None}
+    conditions = {}
+    for guard in shape_env.guards:
+        symbols, origin = guard.expr.free_symbols, attempt.guard_origins.get(guard.expr)
+        if symbols.isdisjoint(declared):
+            facts.append(guard.expr)
+        elif isinstance(guard.expr, sympy.Eq) and any(
+            set(guard.expr.args) == set(sides) for sides in equalities
+        ):
+            continue
+        elif symbols <= ranged and (len(symbols) == 1 or attempt.stage == "export"):
+            conditions[guard.expr] = origin
+        else:
+            # Any guard is allowed on such a size, as long as it is left more than one value.
+            for symbol in sorted(symbols & declared.keys(), key=str):
+                if (value := shape_env.replace(symbol)).is_number:
+                    conditions[apply("==", symbol, value)] = origin
+    steps = [(condition, "True", origin) for condition, origin in conditions.items()]
+    return _dump(attempt, facts, steps), next(filter(None, conditions.values()), None)
+
+
+def entry_so_far(shape_env: Any) -> Entry:
+    """Stands in for guards that were never built: what the trace had decided by then."""
+    entry, printer = Entry(), Printer(shape_env.unbacked_renamings)
+    traced = versions.traced_values(shape_env)
+    for symbol, source in _sources(shape_env, traced).items():
+        role = "size" if source.endswith("]") and ".size()[" in source else "scalar"
+        entry.inputs[source] = Input(source, role, symbol, _number(symbol, traced[symbol]))
+        entry.sources[symbol] = source
+    for term in _decided(shape_env):
+        try:
+            text = printer.text(term)
+        except UnsupportedTermError:
+            continue
+        if text.symbols <= entry.sources.keys() and not printer.definitions:
+            entry.guards.append(Guard(text.code, (), "decided before the compile failed"))
+        printer = Printer(shape_env.unbacked_renamings) if printer.definitions else printer
+    return entry
+
+
+def _decided(shape_env: Any) -> list[Term]:
+    replaced = [apply("==", symbol, value) for symbol, value in shape_env.replacements.items()]
+    guards = [guard.expr for guard in shape_env.guards]
+    return [*_ranges(shape_env, shape_env.var_to_range), *guards, *replaced]
+
+
+def _ranges(shape_env: Any, symbols: Iterable[Any]) -> Iterator[Term]:
+    for symbol in symbols:
+        bounds = shape_env.var_to_range[symbol]
+        if not bounds.is_bool:
+            yield from value_range(symbol, bounds.lower, bounds.upper)
+
+
+def _declared_range(symbol: Any, size: Declared) -> tuple[Term, ...]:
+    lower, upper = size.bounds or (0, None)
+    return value_range(symbol, max(lower, _LEAST_TRACED_SIZE), upper or float("inf"))
+
+
+def _declared_equalities(attempt: Attempt) -> Iterator[tuple[Any, Any]]:
+    def symbol(source: Any) -> Any:
+        if isinstance(source, sympy.Basic):
+            return source
+        return attempt.shape_env.source_to_var.get(versions.source_name(source))
+
+    declared = attempt.equalities
+    for left, right in declared.source_pairs if declared else ():
+        if symbol(left) is not None and symbol(right) is not None:
+            yield symbol(left), symbol(right)
+    for left, root, derive in declared.derived_equalities if declared else ():
+        if symbol(left) is not None and symbol(root) is not None:
+            yield symbol(left), derive(symbol(root))
+
+
+def _sources(shape_env: Any, traced: dict[Any, Any]) -> dict[Any, str]:
+    sources: dict[str, Any] = {}
+    for symbol, listed in shape_env.var_to_sources.items():
+        if listed and symbol in traced and traced[symbol].is_Number:
+            sources.setdefault(versions.source_name(listed[0]), symbol)
+    return {symbol: source for source, symbol in sources.items()}
+
+
+def _number(symbol: Any, value: Any) -> int | float:
+    return float(value) if is_float_symbol(symbol) else int(value)
+
+
+def _dump(
+    attempt: Attempt, facts: list[Term], claims: list[tuple[Term, str, Origin | None]]
+) -> Json | None:
+    """None if there is nothing to ask, or a part cannot be said: an answer could then be wrong."""
+    printer = Printer(attempt.shape_env.unbacked_renamings)
+    try:
+        asked = [printer.text(condition) for condition, _, _ in claims]
+        known = [printer.text(fact) for fact in facts]
+    except UnsupportedTermError:
+        return None
+    if not asked:
+        return None
+    traced = versions.traced_values(attempt.shape_env)
+    sources = _sources(attempt.shape_env, traced)
+    inputs = []
+    for symbol in sorted({each for text in asked + known for each in text.symbols}, key=str):
+        fields: Json = {"symbol": symbol_name(symbol)}
+        if symbol in sources:
+            fields |= {"source": sources[symbol]}
+            fields |= {"hint": json_number(_number(symbol, traced[symbol]))}
+        inputs.append(fields | ({"type": "float"} if is_float_symbol(symbol) else {}))
+    steps: list[Json] = []
+    for text, (_, guess, origin) in zip(asked, claims, strict=True):
+        steps.append({"expr": text.code, "compiled": guess})
+        if origin is not None:
+            steps[-1] |= {"node": origin.node, "stack": stack_of(origin, attempt.graph)}
+    return {
+        "format": "tv-dump",
+        "version": 1,
+        "inputs": inputs,
+        "defs": [{"name": name, "expr": code} for code, name in printer.definitions.items()],
+        "guards": list(dict.fromkeys(text.code for text in known)),
+        "steps": steps,
+    }
