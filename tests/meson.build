@@ -27,10 +27,11 @@ executable('parse_only', 'bench/parse_only.c', dependencies: cjson)
 
 # Without libFuzzer, a target runs the files named on its command line.
 fuzzing = get_option('fuzzers')
-foreach name : ['dump', 'expression']
+foreach name, source : {'dump': 'dump', 'expression': 'expression', 'algebra': 'expression'}
   executable(
     'fuzz_' + name,
-    ['fuzz/@0@.c'.format(name)] + (fuzzing ? [] : ['fuzz/replay.c']),
+    ['fuzz/@0@.c'.format(source)] + (fuzzing ? [] : ['fuzz/replay.c']),
+    c_args: name == 'algebra' ? ['-DWITH_ALGEBRA=1'] : [],
     dependencies: internals_dependency,
     link_args: fuzzing ? ['-fsanitize=fuzzer'] : [],
   )

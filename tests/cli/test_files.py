@@ -190,8 +190,8 @@ def test_dumps_fit_the_schema(tmp_path):
         assert not SCHEMA.is_valid(broken)
 
 
-@pytest.mark.parametrize("target", ["dump", "expression"])
+@pytest.mark.parametrize("target", ["dump", "expression", "algebra"])
 def test_fuzz_targets_pass_their_seeds(target):
-    seeds = [*CASES.glob("*.json"), *KEPT] if target == "dump" else []
-    seeds += (ROOT / "tests" / "fuzz" / "seeds").glob(f"{target}-*")
+    expressions = list((ROOT / "tests" / "fuzz" / "seeds").iterdir())
+    seeds = [*CASES.glob("*.json"), *KEPT] if target == "dump" else expressions
     assert seeds and run(*seeds, program=BUILD / "tests" / f"fuzz_{target}").returncode == 0

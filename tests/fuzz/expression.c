@@ -1,11 +1,15 @@
-/* Any text is refused, or parses to a term that prints back to itself, that can be evaluated, and
- * whose meaning in the solver's algebra agrees with that value. */
+/* Any text is refused, or parses to a term that prints back to itself and can be evaluated.
+ * Built with WITH_ALGEBRA, which is far slower, the algebra must also agree with that value. */
 #include "check/obligation.h"
 #include "expr/eval.h"
 #include "target.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+#ifndef WITH_ALGEBRA
+#define WITH_ALGEBRA 0
+#endif
 
 enum { MAX_PRINTED = 900, MAX_PROVED = 40, MAX_SPLIT = 14 };
 
@@ -31,6 +35,8 @@ static void require_consistent(tv_graph *graph, term_id term, const struct value
     evaluator_init(&state.evaluator, &state.arena, &graph->terms);
     evaluator_reset(&state.evaluator, inputs);
     struct outcome outcome = evaluate(&state.evaluator, term);
+    if (!WITH_ALGEBRA)
+        return;
     solver_init(solver, &state.escape, &graph->terms);
     assume_accepted(solver, graph);
     logic_id holds = meaning_holds(&solver->meanings, term);
