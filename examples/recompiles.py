@@ -1,4 +1,4 @@
-"""Recompiles of five kinds, and one miscompile, for `tv-check explain`, `cover` and `report`."""
+"""Recompiles of four kinds and one miscompile, for `tv-check explain`, `cover` and `report`."""
 
 import torch
 

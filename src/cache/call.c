@@ -85,6 +85,15 @@ bool call_fails(struct analysis *a, const struct call *call, term_id condition) 
     return outcome_is_false(evaluate_on(a, call, condition));
 }
 
+bool call_is_accepted(struct analysis *a, const struct call *call) {
+    for (uint32_t i = 0; i < call->compile->guards.count; i++) {
+        const struct guard *guard = &call->compile->guards.items[i];
+        if (!call_knows(call, &guard->inputs) || !call_passes(a, call, guard->term))
+            return false;
+    }
+    return !call->compile->never_ran;
+}
+
 /* Solves a failing equation for a side that is an input which has not moved yet. */
 static bool restore(struct analysis *a, struct call *call, const struct guard *equation,
                     const struct guard *moved) {

@@ -23,6 +23,8 @@ bool call_changes(const struct call *call, uint32_t input);
 /* Neither holds where the evaluator cannot tell. */
 bool call_passes(struct analysis *analysis, const struct call *call, term_id condition);
 bool call_fails(struct analysis *analysis, const struct call *call, term_id condition);
+/* By every guard of its graph. */
+bool call_is_accepted(struct analysis *analysis, const struct call *call);
 /* The inputs of `moved` have new values. Changes the others so that the equations among the
  * graph's other guards hold again, as a stride follows a size. */
 void call_follow_equations(struct analysis *analysis, struct call *call, const struct guard *moved);

@@ -74,21 +74,35 @@ static bool shares_input(const struct rejection *r, const struct compile *next,
 
 /* Making the size dynamic would not have helped if the graph that did so rejects the earlier call.
  * Then the cause is whatever that graph decided. */
-static void look_ahead(struct analysis *a, struct rejection *r, const struct compile *next) {
-    value_list earlier = traced_values(a->arena, r->call.compile);
-    struct call back = call_with(a->arena, next, &earlier, true);
+static void look_ahead(struct analysis *a, struct rejection *r, const struct call *back) {
+    const struct compile *next = back->compile;
     for (uint32_t i = 0; i < next->guards.count; i++) {
         const struct guard *guard = &next->guards.items[i];
         if (!guard_is_checked(guard) || !shares_input(r, next, guard) ||
-            !call_knows(&back, &guard->inputs) || !call_fails(a, &back, guard->term))
+            !call_knows(back, &guard->inputs) || !call_fails(a, back, guard->term))
             continue;
-        struct rejection deeper = blame(a, &back, guard);
+        struct rejection deeper = blame(a, back, guard);
         if (deeper.cause < r->cause && deeper.cause < CAUSE_ZERO_ONE) {
             r->cause = deeper.cause;
             r->step = deeper.step;
             r->step_of = next;
             r->frame = deeper.frame;
         }
+    }
+}
+
+/* A branch that compares a dynamic size with a static one guards the first, though the program
+ * takes the same side once both are dynamic. */
+static void excuse_decisions(struct analysis *a, rejection_list *list, const struct call *back) {
+    bool has_static = false;
+    for (uint32_t i = 0; i < list->count; i++)
+        has_static |= list->items[i].cause == CAUSE_STATIC;
+    if (!has_static || !back->compile->recorded || !call_is_accepted(a, back))
+        return;
+    for (uint32_t i = 0; i < list->count; i++) {
+        struct rejection *r = &list->items[i];
+        if (r->cause == CAUSE_BRANCH || r->cause == CAUSE_BACKEND || r->cause == CAUSE_OPERATOR)
+            *r = (struct rejection){CAUSE_STATIC, r->call, r->guard, .step_of = r->step_of};
     }
 }
 
@@ -110,12 +124,23 @@ static void blame_candidate(struct analysis *a, struct candidate *c, const struc
                         (struct rejection){cause, c->call, .other = other,
                                            .frame = other->frame.file ? &other->frame : NULL});
     }
+    rejection_list found = {0};
+    struct call back = {0}; /* the earlier graph's traced call, as the next graph sees it */
+    if (next && c->compile) {
+        value_list earlier = traced_values(a->arena, c->compile);
+        back = call_with(a->arena, next, &earlier, false);
+    }
     for (uint32_t i = 0; i < c->failing.count; i++) {
         struct rejection r = blame(a, &c->call, c->failing.items[i]);
-        if (next && (r.cause == CAUSE_STATIC || r.cause == CAUSE_DUCK || r.cause == CAUSE_ZERO_ONE))
-            look_ahead(a, &r, next);
-        insert_by_cause(a->arena, &c->rejections, r);
+        if (back.compile &&
+            (r.cause == CAUSE_STATIC || r.cause == CAUSE_DUCK || r.cause == CAUSE_ZERO_ONE))
+            look_ahead(a, &r, &back);
+        VEC_PUSH(a->arena, found, r);
     }
+    if (back.compile)
+        excuse_decisions(a, &found, &back);
+    for (uint32_t i = 0; i < found.count; i++)
+        insert_by_cause(a->arena, &c->rejections, found.items[i]);
 }
 
 static int compare(uint32_t a, uint32_t b) {

@@ -223,15 +223,16 @@ const struct weakening *weaken_by_proof(struct analysis *a, const struct rejecti
 const struct weakening *weaken_by_next_graph(struct analysis *a, const struct rejection *rejection,
                                              const struct compile *next) {
     const struct compile *compile = rejection->call.compile;
-    if (!next->operations || !same_text(next->operations, compile->operations) || next->never_ran)
+    if (!next->operations || !same_text(next->operations, compile->operations))
         return NULL;
     value_list earlier = traced_values(a->arena, compile);
-    struct call call = call_with(a->arena, next, &earlier, true);
+    struct call call = call_with(a->arena, next, &earlier, false);
+    if (!call_is_accepted(a, &call))
+        return NULL;
     struct weakening weakening = {.shown_by = next, .accepts_call = true};
     for (uint32_t i = 0; i < next->guards.count; i++) {
         const struct guard *guard = &next->guards.items[i];
-        if (!call_knows(&call, &guard->inputs) || !call_passes(a, &call, guard->term))
-            return NULL;
+
         bool shares_input = false, on_layout = false;
         for (uint32_t j = 0; j < guard->inputs.count; j++) {
             const char *name = input_key(compile_input(next, guard->inputs.items[j]));

@@ -25,7 +25,7 @@ def load(path):
 
 def small_functions():
     """The recorded run, over and over under other names."""
-    recorded = [load(path) for path in sorted((DUMPS / "runs" / "serve").iterdir())]
+    recorded = [load(path) for path in sorted((DUMPS / "runs" / "recompiles").iterdir())]
     for copy in itertools.count():
         for dump in recorded:
             name = f"{dump['graph']['name']}_{copy}"

@@ -5,7 +5,7 @@ import json
 from running import ROOT, dump, run
 
 # Recorded from examples/recompiles.py on PyTorch 2.14.1.
-RECORDED = ROOT / "tests" / "dumps" / "runs" / "serve"
+RECORDED = ROOT / "tests" / "dumps" / "runs" / "recompiles"
 X0, X1, Y0 = "L['x'].size()[0]", "L['x'].size()[1]", "L['y'].size()[0]"
 
 

@@ -38,7 +38,7 @@ def test_a_recorded_run_is_ranked_by_the_time_lost():
     lost = sum(each["seconds"] for each in recompiles if "lookups" in each)
     assert explained["seconds"] == pytest.approx(lost, abs=1e-3)
     text = words("explain", RECORDED)
-    assert "serve.py:15: for i in range(1, x.size(0)):" in text
+    assert "recompiles.py:17: for i in range(1, x.size(0)):" in text
     assert f"==> {X0} == 4 but {X0} is 6, traced with 4" in text
     assert "not recorded" not in text
 

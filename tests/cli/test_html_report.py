@@ -11,7 +11,16 @@ import pytest
 from running import run
 from runs import RECORDED, X0, graph, size, write_run
 
-FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--window-size=1100,900"]
+FLAGS = [
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--window-size=1100,900",
+]
 
 
 def chromium(page, *options):
@@ -58,7 +67,7 @@ def test_verdicts_and_the_failure_beside_its_line(recorded):
     assert [each["verdict"] for each in summary["dumps"]] == expected
     assert list(filter(None, document.classes("td"))) == expected
     line = document.texts.index("return x.new_ones(-((x.size(0) // 2) // -3))")
-    assert document.texts[line - 1] == "serve.py:27"
+    assert document.texts[line - 1] == "recompiles.py:29"
     assert f"==> {X0}: 7" in document.texts[line + 2]
 
 

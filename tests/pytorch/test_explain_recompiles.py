@@ -320,6 +320,26 @@ def test_a_static_size_is_not_blamed_where_a_dynamic_one_would_recompile_too(run
     assert cause["origin"]["code"].strip() == "for i in range(n):"
 
 
+def test_a_branch_that_goes_the_same_way_is_not_blamed(run):
+    def masked(x, mask):
+        return x.sum() + mask.sum() if x.size(0) <= mask.size(0) else x.sum()
+
+    def calls():
+        return [(weakly_marked(ones(n)), ones(n + 1)) for n in (4, 9)]
+
+    assert count_graphs(masked, calls()) == 2
+    (cause,) = causes(run)
+    assert cause["cause"] == "static_size"
+    assert count_graphs(masked, calls(), fix_code(cause)) == 1
+
+
+def test_aliased_arguments_behind_a_size(run):
+    same = ones(3)
+    count_graphs(two_sums, [(same, same), (ones(4), ones(4))])
+    guards = [each["guard"] for each in causes(run)[0]["calls"][0]["guards"]]
+    assert guards == ["L['x'] is L['y']", f"{X0} == 3"]
+
+
 def test_of_two_branches_the_one_that_made_the_guard_is_named(run):
     count_graphs(short_or_long, vectors(4, 200)(), dynamic=True)
     (cause,) = causes(run)

@@ -80,6 +80,12 @@ static bool program_decides_on(struct adviser *a, const struct compile *compile,
     return id_set_has(&walk.seen, graph->inputs.items[input].term);
 }
 
+/* An unbacked size is taken never to broadcast. */
+static bool may_broadcast(const struct rejection *r) {
+    return r->guard->inputs.count > 1 &&
+           term_node(&r->call.compile->graph->terms, r->guard->term).op == OP_EQ;
+}
+
 static void note_input(struct adviser *a, const struct rejection *r, uint32_t input, bool writes) {
     struct source source = r->call.compile->sources[input];
     bool on_layout = source_is_layout(source);
@@ -99,7 +105,7 @@ static void note_input(struct adviser *a, const struct rejection *r, uint32_t in
                                          : "contiguous()"));
     } else if (r->cause == CAUSE_STATIC) {
         note_static(a, r->call.compile, input);
-    } else if (wants_unbacked && !a->is_branched_on) {
+    } else if (wants_unbacked && !a->is_branched_on && !may_broadcast(r)) {
         add_mark(a, "torch._dynamo.decorators.mark_unbacked", source);
     }
 }
@@ -167,6 +173,9 @@ static const char *other_guard_advice(const struct adviser *a) {
     if (strstr(guard, "GLOBAL_STATE"))
         return "Each setting of grad mode, autocast and the like has its own graph. Make all calls "
                "under the same one.";
+    if (strstr(guard, "the backend"))
+        return "Compile the function once, with one backend and one set of options, and reuse the "
+               "result.";
     if (strstr(guard, "dtype") || strstr(guard, "requires_grad"))
         return "Each dtype, device and requires_grad has its own graph. Convert the tensor before "
                "the call.";

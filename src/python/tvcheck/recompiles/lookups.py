@@ -33,6 +33,8 @@ _RUNNABLE = frozenset(
         "TYPE_MATCH",
     )
 )
+# The guards that keep state, or take a type for granted. Their text is evaluated in their place.
+_READABLE = frozenset(("DICT_CONTAINS", "DICT_LENGTH", "OBJECT_ALIASING", "SET_CONTAINS"))
 _SIZE_MISMATCH = re.compile(r"tensor '(.*)' (?:size|stride) mismatch")
 _MOST_GUARDS = 5
 _LONGEST_TEXT = 300
@@ -134,6 +136,7 @@ class _Search:
         self._record = record
         self._scope = scope
         self._following = following
+        self._read: set[str] = set()  # A guard on two values stands at both.
 
     def failures(self, manager: Any) -> Iterator[Json]:
         for leaf in guard_tree.leaves_of(manager):
@@ -148,6 +151,10 @@ class _Search:
             yield from self.failures(child)
 
     def _failure(self, leaf: Leaf) -> Json | None:
+        if leaf.kind in _READABLE:
+            is_new_failure = leaf.code not in self._read and self._scope.value(leaf.code) is False
+            self._read.add(leaf.code)
+            return {"guard": leaf.code[:_LONGEST_TEXT]} if is_new_failure else None
         if leaf.kind not in _RUNNABLE and leaf.kind != "TENSOR_MATCH":
             return None
         if (value := self._scope.value(leaf.source)) is MISSING:
