@@ -10,10 +10,12 @@ static const struct lookup *lookup_of(const struct compile *later, const struct 
     return NULL;
 }
 
-static bool settings_agree(const struct compile *a, const struct compile *b) {
+/* The values of submodules are gathered, so two branches of one model may differ in them. */
+static bool settings_agree(const struct compile *a, const struct compile *b, bool with_gathered) {
     for (uint32_t i = 0; i < a->settings.count; i++) {
         const char *other = text_for(&b->settings, a->settings.items[i].source);
-        if (other && !same_text(other, a->settings.items[i].text))
+        if (other && !same_text(other, a->settings.items[i].text) &&
+            (with_gathered || !strstr(a->settings.items[i].source, ".*")))
             return false;
     }
     return true;
@@ -24,11 +26,11 @@ bool passes_other_guards(const struct joint *joint, uint32_t caller, uint32_t gr
     const struct compile *later = joint->members.items[caller < graph ? graph : caller].compile;
     const struct lookup *lookup = caller == graph ? NULL : lookup_of(later, earlier);
     if (!lookup)
-        return caller == graph || settings_agree(earlier, later);
+        return caller == graph || settings_agree(earlier, later, true);
     /* The lookup ran the later call on the earlier graph. A guard that failed there parts the two
      * the other way round as well, unless the later graph has given it up. */
     for (uint32_t i = 0; i < lookup->other_guards.count; i++)
         if (caller > graph || !lookup->other_guards.items[i].lifted)
             return false;
-    return true;
+    return settings_agree(earlier, later, false);
 }

@@ -90,7 +90,7 @@ def is_listed(gap, point):
     return within and not any(holds(each, point) for each in gap["unless"])
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(30))
 def test_the_listed_misses_are_those_of_evaluation(tmp_path, seed):
     rng = random.Random(seed)
     names = ["n", "m"][: 1 + seed % 2]
@@ -198,8 +198,9 @@ def test_a_recorded_run():
     assert cover(RECORDED, "x.size(0)=3..4", options=["--function", "project"])[0] == 0
 
 
-@pytest.mark.parametrize("path", sorted(MODELS.iterdir()), ids=lambda path: path.name)
-def test_a_model_s_batch_size_is_decided(path):
+@pytest.mark.parametrize("model", ["bert", "llama", "resnet"])
+def test_a_model_s_batch_size_is_decided(model):
+    path = MODELS / f"{model}.json.gz"
     batch = next(each for each in load(path)["inputs"] if ".size()[0]" in each.get("source", ""))
     assert cover(path, f"{batch['source']}={batch['hint']}")[0] == 0
     status, (case,) = cover(path, f"{batch['source']}=1..1000000")

@@ -191,13 +191,16 @@ static const char *or_unbacked(const struct adviser *a) {
                : ".";
 }
 
-static const char *word(struct adviser *a, const struct cause_group *group) {
+static const char *limit_advice(struct adviser *a, const struct compile *limited) {
+    add_code(a, phrase(a->page, "torch._dynamo.config.%s = %lld", limited->limit,
+                       4LL * (limited->limit_value ? limited->limit_value : 1)));
+    return "Calls that no graph accepts now run uncompiled. End the function's other recompiles, "
+           "or, if it needs that many graphs, allow more:";
+}
+
+/* For a cause that some rejection has. */
+static const char *word(struct adviser *a) {
     switch (a->advice.cause) {
-    case CAUSE_LIMIT:
-        add_code(a, phrase(a->page, "torch._dynamo.config.%s = %lld", group->limited->limit,
-                           4LL * (group->limited->limit_value ? group->limited->limit_value : 1)));
-        return "Calls that no graph accepts now run uncompiled. End the function's other "
-               "recompiles, or, if it needs that many graphs, allow more:";
     case CAUSE_NOT_SHAPES:
         return other_guard_advice(a);
     case CAUSE_RANK:
@@ -231,13 +234,9 @@ static const char *word(struct adviser *a, const struct cause_group *group) {
                "differ in the first call, or before it:";
     case CAUSE_STATIC:
         return static_advice(a);
-    case CAUSE_SIZE_GUARD:
-        return "No recorded step shows what needs this guard. Keep calls within it, or warm up "
-               "with "
-               "one that is outside.";
     default:
-        return "The dumps show no guard that rejects the call. Record the run with TV_CHECK=1 and "
-               "keep all of its dumps.";
+        return "No recorded step shows what needs this guard. Keep calls within it, or warm up "
+               "with one that is outside.";
     }
 }
 
@@ -246,9 +245,15 @@ static void add_advice(struct page *page, advice_list *list, const struct cause_
     struct adviser a = {page, {.cause = cause}, .unmarkable.arena = &page->arena};
     note_group(&a, group, false);
     note_group(&a, group, true);
-    if (!a.first && (cause != group->cause || (cause != CAUSE_LIMIT && cause != CAUSE_UNRECORDED)))
+    if (a.first)
+        a.advice.text = word(&a);
+    else if (cause != group->cause)
         return;
-    a.advice.text = word(&a, group);
+    else if (group->limited)
+        a.advice.text = limit_advice(&a, group->limited);
+    else
+        a.advice.text = "The dumps show no guard that rejects the call. Record the run with "
+                        "TV_CHECK=1 and keep all of its dumps.";
     VEC_PUSH(&page->arena, *list, a.advice);
 }
 
