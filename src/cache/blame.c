@@ -63,9 +63,9 @@ static enum cause cause_without_step(const struct compile *compile, const struct
                                      struct subject subject) {
     if (subject.specialises_zero_or_one)
         return CAUSE_ZERO_ONE;
+    bool has_origin = compile->recorded || guard->condition->stack.depth;
     if (subject.ties)
-        return guard_note_says(guard, "duck") || !guard->condition->stack.depth ? CAUSE_DUCK
-                                                                                : CAUSE_FIXED;
+        return guard_note_says(guard, "duck") || !has_origin ? CAUSE_DUCK : CAUSE_FIXED;
     if (!subject.pins)
         return guard_note_says(guard, "_inductor") ? CAUSE_BACKEND : CAUSE_SIZE_GUARD;
     bool was_dynamic = compile->recorded && compile_input(compile, guard->inputs.items[0])->symbol;

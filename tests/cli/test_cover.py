@@ -117,7 +117,7 @@ def matrix(rows, columns, guards):
 
 def test_inputs_without_a_range_keep_their_value_or_relation(tmp_path):
     write_run(tmp_path, matrix(4, 6, [f"{X0} == 4", f"L['x'].stride()[0] == {X1}"]))
-    status, (case,) = cover(tmp_path, "x.shape[1]=1..8192")
+    status, (case,) = cover(tmp_path, "x.shape[-1]=1..8192")
     assert (status, case["kept"][X0], case["related"]) == (0, 4, {"L['x'].stride()[0]": X1})
     text = words("cover", tmp_path, "--range", "x.shape[1]=1..8192")
     assert f"keep their traced value: `{X0} = 4`" in text

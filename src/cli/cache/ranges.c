@@ -83,10 +83,31 @@ static void add_symbols(const struct joint *joint) {
     }
 }
 
+/* Reads `x.size(-1)` and `x.shape[-1]` too, by counting the dimensions that the graphs have. */
+static term_id parse_name(struct arena *arena, tv_graph *joint, const char *name) {
+    char problem[PROBLEM_SIZE], *closer = NULL;
+    term_id term = graph_parse_user_text(joint, name, problem, sizeof problem);
+    const char *minus = strrchr(name, '-');
+    if (term || !minus || minus == name || !strchr("([", minus[-1]))
+        return term;
+    long from_end = strtol(minus + 1, &closer, 10);
+    id_list dimensions = {0};
+    for (;;) {
+        struct text spelled = {.arena = arena};
+        text_format(&spelled, "%.*s%u%s", (int)(minus - name), name, dimensions.count, closer);
+        term = graph_parse_user_text(joint, text_string(&spelled), problem, sizeof problem);
+        if (!graph_input(joint, term))
+            break;
+        VEC_PUSH(arena, dimensions, term);
+    }
+    return from_end > 0 && from_end <= dimensions.count
+               ? dimensions.items[dimensions.count - from_end]
+               : TERM_NONE;
+}
+
 static bool apply_range(struct arena *arena, struct wish *wish, struct function_cover *cover) {
     tv_graph *joint = cover->joint.graph;
-    char problem[PROBLEM_SIZE];
-    term_id term = graph_parse_user_text(joint, wish->text, problem, sizeof problem);
+    term_id term = parse_name(arena, joint, wish->text);
     const struct input *input = graph_input(joint, term);
     if (!term)
         return true;
