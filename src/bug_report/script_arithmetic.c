@@ -3,6 +3,8 @@
 #include "bug_report/vocabulary.h"
 #include "check/trial.h"
 
+#include <string.h>
+
 /* A longer tensor is an expanded one, which takes no memory. */
 enum { LONGEST_STORED = 1 << 24 };
 
@@ -24,6 +26,7 @@ struct builder {
     const char **names; /* by input */
     id_list conditions; /* terms */
     bool is_export;
+    bool in_kernel; /* the fault is in generated C++, which only a tensor's arithmetic gets to */
 };
 
 static bool is_at_least_zero(const tv_graph *graph, const struct input *input) {
@@ -80,8 +83,10 @@ static void choose_operands(struct builder *b, bool with_compiled) {
             carrier_of(b->graph, input),
             {input->hint ? term_value(&b->graph->terms, input->hint) : failing, failing}};
         if (operand.carrier == AS_DATA && id_set_has(&given.seen, input->term))
-            script_refuse(b->script, "the step is about a loop index in generated code, and the "
-                                     "dump does not hold the graph that the loop came from");
+            script_refuse(
+                b->script,
+                "the step is about a loop index in generated code, and the "
+                "dump does not hold the graph that the loop came from (see reduce --keep-graph)");
         check_values(b, &operand);
         struct text name = {.arena = arena};
         text_format(&name, "n%u", i);
@@ -175,8 +180,12 @@ static void write_program(struct builder *b, bool tests_equality) {
         script_put(script, ")");
     }
     script_put(script, "%s\n", branches && !b->step->check ? " else False" : "");
-    script_put(script,
-               "    return value, torch.empty(0)  # with no tensor there would be no graph\n");
+    if (b->in_kernel)
+        script_put(script,
+                   "    return [torch.ones((), dtype=torch.float64) * value]  # in a kernel\n");
+    else
+        script_put(script,
+                   "    return value, torch.empty(0)  # with no tensor there is no graph\n");
 }
 
 static void write_argument(struct script *script, const struct operand *operand, int call) {
@@ -210,9 +219,9 @@ static void write_calls(struct builder *b) {
         }
         script_put(script, "]\n");
     }
-    script_put(script, "\n\ndef run(function, arguments):\n"
-                       "    return function(*arguments)[0]\n"
-                       "\n\ndef agree(a, b):\n"
+    script_put(script, "\n\ndef run(function, arguments):\n    return function(*arguments)[0]%s\n",
+               b->in_kernel ? ".item()" : "");
+    script_put(script, "\n\ndef agree(a, b):\n"
                        "    equal = a == b or (a != a and b != b)\n"
                        "    return equal and isinstance(a, float) == isinstance(b, float)\n\n\n");
 }
@@ -255,6 +264,7 @@ void script_arithmetic(struct script *script, const tv_result *result) {
     b.step = &graph->steps.items[result_step(result)];
     b.names = (const char **)arena_alloc(script->arena, graph->inputs.count * sizeof *b.names);
     b.is_export = is_among(b.step->stage, "export");
+    b.in_kernel = b.step->kind && strcmp(b.step->kind, "printed C++") == 0;
     /* A bare input is right as a value. It was taken for something else because of a test. */
     bool tests_equality =
         term_node(&graph->terms, b.step->expr).op == OP_INPUT && !b.step->check &&

@@ -83,6 +83,13 @@ static void write_arguments(struct graph_writer *w, const cJSON *first, const cJ
     script_put(w->script, ")");
 }
 
+static const char *spelling_of(const char *target) {
+    static const char builtins[] = "builtins.";
+    if (is_among(target, "torch.ops.higher_order.tag_activation_checkpoint"))
+        return "torch.utils.checkpoint.checkpoint"; /* the operator itself takes only FX graphs */
+    return strncmp(target, builtins, strlen(builtins)) == 0 ? target + strlen(builtins) : target;
+}
+
 static void write_call(struct graph_writer *w, const cJSON *node) {
     const char *target = member_text(node, "target");
     const cJSON *first = cJSON_GetArrayItem(member(node, "args"), 0);
@@ -101,8 +108,7 @@ static void write_call(struct graph_writer *w, const cJSON *node) {
     }
     if (is_method)
         script_value(w, first);
-    script_put(w->script, "%s%s", is_method ? "." : "",
-               strncmp(target, "builtins.", 9) == 0 ? target + 9 : target);
+    script_put(w->script, "%s%s", is_method ? "." : "", spelling_of(target));
     write_arguments(w, is_method ? first->next : first, member(node, "kwargs"));
     w->is_random |= strstr(target, "rand") || strstr(target, "drop") || strstr(target, "normal") ||
                     strstr(target, "bernoulli") || strstr(target, "uniform");

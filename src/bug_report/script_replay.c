@@ -105,6 +105,11 @@ static const char **name_symbols(struct graph_writer *w, const cJSON *nodes,
     return names;
 }
 
+static bool claims_integer(const tv_graph *graph, const struct step *step) {
+    return term_node(&graph->terms, step->compiled).op == OP_CONSTANT &&
+           term_value(&graph->terms, step->compiled).kind == VALUE_INT;
+}
+
 /* A branch leaves no node behind. Returns whether any was written. */
 static bool write_branches(struct graph_writer *w, const struct evidence *evidence) {
     struct script *script = w->script;
@@ -116,9 +121,10 @@ static bool write_branches(struct graph_writer *w, const struct evidence *eviden
         for (uint32_t i = 0; i < question->steps.count; i++)
             if (term_is_python(script->arena, question, question->steps.items[i].expr, names))
                 VEC_PUSH(script->arena, asked, question->steps.items[i].expr);
+        bool wants_number = asked.count && claims_integer(question, &question->steps.items[0]);
         struct printer printer = script_printer(script, question, &asked, names);
         for (uint32_t i = 0; i < asked.count; i++) {
-            script_put(script, "    if not (");
+            script_put(script, wants_number ? "    if not range(" : "    if not (");
             print_term(&printer, &script->text, asked.items[i]);
             script_put(script, "):\n        return None\n");
         }
@@ -191,7 +197,8 @@ void script_replay_failure(struct script *script, const struct evidence *evidenc
     if (member_is(failure, "kind", "backend") && !is_backend(member_text(program, "backend")))
         script->caveat = "the backend that failed is not one of PyTorch's; put it in the place "
                          "that the script marks";
-    else if (!branches && !member(failure, "at") && !member_is(failure, "kind", "backend"))
+    else if (!branches && !member(failure, "at") &&
+             !is_among(member_text(failure, "kind"), "backend operator"))
         script->caveat = "the compile failed on Python code that is not part of the graph, and "
                          "the script replays only the graph up to there";
 }

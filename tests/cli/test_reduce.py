@@ -136,6 +136,15 @@ def test_redaction_leaves_no_word_of_the_users():
     assert (check(redacted)["verdict"], check(redacted)["skipped"]) == ("diverges", 2)
 
 
+def test_graph_is_kept_only_on_request():
+    content = load(FAILED / "lowering.json")
+    content["steps"].append({"expr": "s95 // 2 // -3", "compiled": "s95 // -6"})
+    assert "program" not in reduced(content)
+    kept = reduced(content, "--keep-graph", "--redact")
+    assert "secret" not in json.dumps(kept)
+    assert kept["inputs"][0]["source"] == kept["program"]["nodes"][1]["source"] + ".size()[0]"
+
+
 def test_redaction_of_a_failed_compile():
     content = load(FAILED / "lowering.json")
     call = {"id": 9, "op": "call", "target": "torch.ops.secret.op", "kwargs": {"secret": 1}}

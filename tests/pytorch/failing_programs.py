@@ -5,6 +5,7 @@ from unittest import mock
 import torch
 from torch._inductor import lowering
 from torch.export import Dim
+from torch.utils.checkpoint import checkpoint
 
 aten = torch.ops.aten
 
@@ -173,7 +174,52 @@ def export_on_data():
     torch.export.export(Model(), (torch.ones(8),), strict=False)
 
 
+def export_branch():
+    class Model(torch.nn.Module):
+        def forward(self, x):
+            return x + 1 if x.sum() > 0 else x  # here
+
+    torch.export.export(Model(), (torch.ones(8),), strict=False)
+
+
+def export_equal_sizes():
+    class Model(torch.nn.Module):
+        def forward(self, x, y):
+            return x + y  # here
+
+    shapes = {0: Dim("a")}, {0: Dim("b")}
+    torch.export.export(
+        Model(), (torch.ones(4), torch.ones(4)), dynamic_shapes=shapes, strict=False
+    )
+
+
+def loop_on_data():
+    def f(x, count):
+        for _ in range(count.item()):  # here
+            x = x + 1
+        return x
+
+    with torch._dynamo.config.patch(capture_scalar_outputs=True):
+        fullgraph(f)(torch.ones(3), torch.tensor([7]))
+
+
+def crash_in_a_subgraph():
+    def block(x):
+        return torch.sin(x) * 2  # here
+
+    def f(x, scale):
+        with torch.no_grad():
+            shift = torch.einsum("ij,ij->", x, x.T)
+        return checkpoint(block, x[..., None] * scale + shift, use_reentrant=False)
+
+    torch.compile(f, dynamic=True)(torch.ones(3, 3, requires_grad=True), 0.5)
+
+
 def planted(case):
     """The fault in PyTorch that the case needs, to hold while it and its script run."""
-    operator = {lowering_crash: aten.sin.default, backward_crash: aten.cos.default}.get(case)
+    operator = {
+        lowering_crash: aten.sin.default,
+        crash_in_a_subgraph: aten.sin.default,
+        backward_crash: aten.cos.default,
+    }.get(case)
     return mock.patch.dict(lowering.lowerings, {operator: crashing} if operator else {})

@@ -28,7 +28,12 @@ CASES = {
     "export_range": ("program", None, "% 4 == 0 is False for L['x'].size()[0] = 2"),
     "strict_export_range": ("program", None, "% 4 == 0 is False for"),
     "export_on_data": ("program", None, "u0 > 2 is False for u0 = 0, and True for u0 = 3"),
+    "export_branch": ("program", None, "u0 == 1 is False for u0 = 0"),
+    "export_equal_sizes": ("program", "aten.add", "is False for"),
+    "loop_on_data": ("program", "item", "u0 is 1 for u0 = 1, and 0 for u0 = 0"),
+    "crash_in_a_subgraph": ("compiler", "aten.sin", "in `block`"),
 }
+FAIL_ON_MADE_UP_INPUTS = ("wrong_shapes", "guard_on_data")
 OUTSIDE_THE_GRAPH = ("custom_backend_crash", "unsupported_python", "program_raises")
 
 
@@ -62,7 +67,7 @@ def test_note_dump_and_script(run, uncached, name):
         assert linecache.getline(file, int(line)).endswith("# here\n")
         assert f"looks like the {culprit}'s error: " in note
         assert phrase in note
-        assert operator is None or re.search(rf"node: %.*\n  operator: \S*{operator}", note)
+        assert operator is None or re.search(rf"node: .*\n  operator: \S*{operator}", note)
         assert len(note.splitlines()) <= 8
         assert run.warnings() == []
 
@@ -78,6 +83,7 @@ def test_note_dump_and_script(run, uncached, name):
             status, output = run_script(run.folder / "repro.py")
             assert ("may not show it" in done.stderr) == (name in OUTSIDE_THE_GRAPH)
             assert status == (0 if name in OUTSIDE_THE_GRAPH else 1), output
+            assert ("eager: runs" in output) == (name not in FAIL_ON_MADE_UP_INPUTS), output
 
 
 def test_dump_has_metadata_and_no_values(run, uncached):
@@ -95,6 +101,22 @@ def test_suggested_line_gets_the_program_going(run, monkeypatch):
     monkeypatch.setattr(programs, "secret_block", torch.compiler.disable(programs.secret_block))
     programs.custom_backend_crash()
     run.assert_proved()
+
+
+def test_operator_that_refuses_only_symbols(run):
+    def kernel(x):
+        if not isinstance(x.size(0), int):
+            raise RuntimeError("no symbolic sizes here")
+        return torch.empty_like(x)
+
+    with torch.library._scoped_library("prims", "FRAGMENT") as library:
+        library.define("constant_sizes_only(Tensor x) -> Tensor")
+        library.impl("constant_sizes_only", kernel, "Meta")
+        compiled = programs.fullgraph(
+            lambda x: torch.ops.prims.constant_sizes_only(x), dynamic=True
+        )
+        (note,) = failure_of(lambda: compiled(torch.ones(3))).__notes__
+    assert "compiler's error: the operator takes these same sizes as constants" in note
 
 
 def test_graph_break_is_no_failure(run):

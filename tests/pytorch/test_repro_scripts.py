@@ -39,9 +39,12 @@ def test_fault_of_a_real_program(run, monkeypatch, uncached, name):
         return
     dump = run.paths()[-1]
     assert_shows(dump, run.folder)
-    shared = made("reduce", dump, run.folder / "shared.json", "--redact")
-    if run.results()[-1]["stage"] == "dynamo":
-        assert_shows(shared, run.folder)
+    needs_graph = ["--keep-graph"] if run.results()[-1]["stage"] != "dynamo" else []
+    shared = made("reduce", dump, run.folder / "shared.json", "--redact", *needs_graph)
+    assert Path(__file__).parent.name + "/" not in shared.read_text()
+    assert_shows(shared, run.folder)
+    if name == "power_of_two":  # With no loop index in it, the expression alone is enough.
+        assert_shows(made("reduce", dump, shared), run.folder)
 
 
 @pytest.mark.parametrize("name", quick_and_full(DIVERGING, [*IN_EVERY_PYTORCH[1:], "size_one"]))

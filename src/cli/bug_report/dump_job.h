@@ -10,7 +10,7 @@
 struct dump_job_options {
     const char *output; /* NULL or "-" for standard output */
     double timeout;
-    bool redact;
+    bool redact, keeps_graph;
 };
 
 struct dump_job {

@@ -12,13 +12,18 @@ static enum exit_code write_fault(struct dump_job *job, const tv_result *result,
                                    "reduced dump; --timeout gives it more time");
         return EXIT_UNDECIDED;
     }
+    if (job->options->keeps_graph) {
+        part.program = job->evidence.program;
+        job->evidence.program = NULL;
+        redact_fields(redaction, part.program);
+    }
     evidence_write(&job->output, &part);
     text_format(&job->message, "kept %u of %u steps, %u of %u conditions and %u of %u inputs",
                 part.graph->steps.count, whole->steps.count, part.graph->conditions.count,
                 whole->conditions.count, part.graph->inputs.count, whole->inputs.count);
     if (job->evidence.program && result->model && whole->steps.items[result_step(result)].internal)
-        text_append(&job->message, "\nthe FX graph is left out; for a step inside the compiler, "
-                                   "repro does best on the original dump");
+        text_append(&job->message, "\nthe FX graph is left out; repro may need it for this step, "
+                                   "and --keep-graph keeps it");
     evidence_destroy(&part);
     return EXIT_FINE;
 }
@@ -60,6 +65,8 @@ static const struct option table[] = {
      "where the new dump goes (default: standard output)"},
     {"redact", 0, OPTION_FLAG, NULL, DUMP_JOB_AT(redact),
      "also replace every name, path and source line"},
+    {"keep-graph", 0, OPTION_FLAG, NULL, DUMP_JOB_AT(keeps_graph),
+     "keep the FX graph of a divergence, for repro"},
     {"timeout", 0, OPTION_SECONDS, "SECONDS", DUMP_JOB_AT(timeout),
      "time for each check (default 10)"},
     {0},

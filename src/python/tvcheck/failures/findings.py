@@ -21,8 +21,8 @@ from . import tracebacks
 from .attempt import Attempt, FailedNode
 
 _LONGEST_MESSAGE = 2000
-# How many frames may lie between a branch and its guard.
-_BRANCH_DEPTH = 20
+# How many frames may lie between a branch or an operator and its guard.
+_GUARD_DEPTH = 60
 _NO_SHAPE_RULE = (
     NotImplementedError,
     fake_tensor.DataDependentOutputException,
@@ -125,9 +125,10 @@ class Findings:
             return "custom"
         if isinstance(root, _NO_SHAPE_RULE):
             return "unsupported"
-        return "symbolic" if self._runs_on_constant_sizes(failed) else "operator"
+        return self._kind_on_constant_sizes(failed)
 
-    def _runs_on_constant_sizes(self, failed: FailedNode) -> bool:
+    def _kind_on_constant_sizes(self, failed: FailedNode) -> str:
+        """Tries the operator again, on fake tensors, to see whether it was the symbols' fault."""
         inputs = Inputs(self._attempt.shape_env, [])
 
         def constant(value: Any) -> Any:
@@ -139,7 +140,7 @@ class Findings:
 
         leaves = pytree.tree_leaves((failed.args, failed.kwargs))
         if not any(symbolic_shapes.has_free_symbols(each) for each in leaves if _is_sized(each)):
-            return False
+            return "operator"
         try:
             with fake_tensor.FakeTensorMode():
                 args, kwargs = pytree.tree_map(constant, (failed.args, failed.kwargs))
@@ -147,9 +148,9 @@ class Findings:
                     getattr(args[0], failed.target)(*args[1:], **kwargs)
                 else:
                     failed.target(*args, **kwargs)
-        except Exception:
-            return False
-        return True
+        except Exception as error:
+            return "unsupported" if isinstance(error, _NO_SHAPE_RULE) else "operator"
+        return "symbolic"
 
     def _find_site(self) -> _Site:
         if (failed := self._failed) is not None:
@@ -162,17 +163,14 @@ class Findings:
         traced = next(filter(None, (vars(each).get("real_stack") for each in self.causes)), None)
         if traced is None:
             stack = max(map(tracebacks.user_stack, self.causes), key=len)
-            return _Site(Origin(None, stack), None, self._operator_in_frames())
+            nodes, condition = self._attempt.nodes, getattr(self.undecided, "cond", None)
+            tested = nodes.truths.get(condition) if nodes is not None else None
+            return _Site(Origin(None, stack), tested, _operator_in(self._frames), bool(tested))
         stack = tuple(Frame(frame.filename, frame.lineno or 0, frame.name) for frame in traced)
         if (node := next(filter(None, map(_tested_in, self._frames)), None)) is None:
             return _Site(Origin(None, stack))
         origin = Origin(origins.of_node(node).node, stack)
         return _Site(origin, node.name, targets.name_of(node.target), is_tested=True)
-
-    def _operator_in_frames(self) -> str | None:
-        called = (frame.f_locals.get("func") for frame in reversed(self._frames))
-        found = next((each for each in called if isinstance(each, torch._ops.OpOverload)), None)
-        return None if found is None else targets.name_of(found)
 
     def _graph_in_frames(self) -> tuple[Any, Any]:
         """The graph that an export was at, which only its frames hold."""
@@ -202,9 +200,20 @@ def origin_of_guard(stage: str) -> Origin:
     origin = origins.current(stage)
     if origin.node is not None:
         return origin
-    callers = (frame for frame, _ in itertools.islice(traceback.walk_stack(None), _BRANCH_DEPTH))
-    node = next(filter(None, map(_tested_in, callers)), None)
-    return origin if node is None else Origin(origins.of_node(node).node, origin.stack)
+    callers = [frame for frame, _ in itertools.islice(traceback.walk_stack(None), _GUARD_DEPTH)]
+    if (node := next(filter(None, map(_tested_in, callers)), None)) is not None:
+        return Origin(origins.of_node(node).node, origin.stack)
+    # An export that runs as plain Python has not made the node yet.
+    operator = _operator_in(callers) if stage == "export" else None
+    return Origin(operator and f"call_function[target={operator}]", origin.stack)
+
+
+def _operator_in(frames: list[FrameType]) -> str | None:
+    """The outermost operator being dispatched, from frames that are innermost first."""
+    own = (frame for frame in reversed(frames) if not tracebacks.is_users(frame.f_code.co_filename))
+    called = (frame.f_locals.get("func") for frame in own)
+    found = next((each for each in called if isinstance(each, torch._ops.OpOverload)), None)
+    return None if found is None else targets.name_of(found)
 
 
 def _is_sized(value: Any) -> bool:

@@ -43,7 +43,7 @@ def about_constraints(attempt: Attempt) -> tuple[Json | None, Origin | None]:
     ranged = {symbol for symbol, size in declared.items() if size.bounds is not None}
     conditions = {}
     for guard in shape_env.guards:
-        symbols, origin = guard.expr.free_symbols, attempt.guard_origins.get(guard.expr)
+        symbols, origin = guard.expr.free_symbols, _origin_of(attempt, guard.expr)
         if symbols.isdisjoint(declared):
             facts.append(guard.expr)
         elif isinstance(guard.expr, sympy.Eq) and any(
@@ -59,6 +59,13 @@ def about_constraints(attempt: Attempt) -> tuple[Json | None, Origin | None]:
                     conditions[apply("==", symbol, value)] = origin
     steps = [(condition, "True", origin) for condition, origin in conditions.items()]
     return _dump(attempt, facts, steps), next(filter(None, conditions.values()), None)
+
+
+def _origin_of(attempt: Attempt, guard: Any) -> Origin | None:
+    """PyTorch may log a guard in one form and keep it in another."""
+    known = attempt.guard_origins
+    alike = (known[each] for each in reversed(known) if each.free_symbols == guard.free_symbols)
+    return known.get(guard) or next(alike, None)
 
 
 def entry_so_far(shape_env: Any) -> Entry:

@@ -27,6 +27,7 @@ class Nodes:
         self._floats: set[Any] = set()
         self._shown: set[str] = set()  # symbols that a node has given a value
         self.listed: list[Json] = []
+        self.truths: dict[Any, str] = {}  # the name of the node that computes each condition
         nodes = list(graph.nodes) if graph is not None else []
         placeholders = [node for node in nodes if node.op == "placeholder"]
         # A size is read from its tensor, which Dynamo may list after it.
@@ -106,12 +107,14 @@ class Nodes:
             return {"op": "output", "args": arguments}
         fields: Json = {
             "op": "method" if node.op == "call_method" else "call",
-            "target": targets.name_of(node.target),
+            "target": node.target if node.op == "call_method" else targets.name_of(node.target),
             "args": arguments,
         }
         if node.kwargs:
             fields["kwargs"] = {name: self._value(each) for name, each in node.kwargs.items()}
-        return fields | self._symbols(scalars.example_value(node))
+        if isinstance(value := scalars.example_value(node), torch.SymBool):
+            self.truths[value.node._expr] = node.name
+        return fields | self._symbols(value)
 
     def _symbols(self, value: Any) -> Json:
         """The symbols that this value is the first to show."""

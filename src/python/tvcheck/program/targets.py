@@ -25,7 +25,7 @@ _NAMESPACES = (
 
 def name_of(target: Any) -> str:
     if isinstance(target, str):
-        return target
+        return f"torch.Tensor.{target}"
     if isinstance(target, torch._ops.HigherOrderOperator):
         return f"torch.ops.higher_order.{target.name()}"
     if isinstance(target, (torch._ops.OpOverload, torch._ops.OpOverloadPacket)):
@@ -42,7 +42,7 @@ def is_builtin(name: str) -> bool:
     """Whether PyTorch or Python itself defines what `name_of` named."""
     if name.startswith("torch.ops."):
         return name.split(".")[2] in ("aten", "prims", "higher_order")
-    return "." not in name or name.startswith(("torch.", "operator.", "math.", "builtins."))
+    return name.startswith(("torch.", "operator.", "math.", "builtins."))
 
 
 @functools.cache
