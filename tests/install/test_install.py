@@ -108,6 +108,13 @@ def test_a_c_program_finds_the_library_through_pkg_config(prefix, tmp_path):
     assert "x.length: 13" in run(prefix / "bin" / "tv-check", tmp_path / "dump.json", status=1)
 
 
+def test_the_program_of_the_manual(prefix, tmp_path):
+    (code,) = re.findall(r"```c\n(.*?)```", (ROOT / "docs" / "c-api.md").read_text(), re.S)
+    (tmp_path / "program.c").write_text(code)
+    run("cc", tmp_path / "program.c", *flags(prefix), "-o", tmp_path / "program")
+    assert run(tmp_path / "program") == "valid: graph, 1 step proved\n"
+
+
 def test_each_header_stands_alone_as_c_and_as_cxx(prefix, tmp_path):
     headers = sorted(path.name for path in (prefix / "include" / "tv").iterdir())
     assert headers == sorted(path.name for path in (ROOT / "include" / "tv").iterdir())
