@@ -75,7 +75,8 @@ void write_bisect_conclusion(struct page *page, const void *subject) {
 }
 
 static void write_shell_word(struct text *out, const char *word) {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./";
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./";
     const char *quote = word[strspn(word, plain)] ? "'" : "";
     text_append(out, quote);
     for (; *word; word++) {
@@ -126,7 +127,8 @@ void write_bisect_script(struct page *page, const void *subject) {
     }
     say(page, "# ");
     write_bisect_progress(page, view);
-    say(page, "\n# Run the job after these lines. Then: tv-check bisect good, or tv-check bisect bad\n");
+    say(page,
+        "\n# Run the job after these lines. Then: tv-check bisect good, or tv-check bisect bad\n");
     write_variables(page, setup, false);
     if (setup->setting) {
         say(page, "export TORCHINDUCTOR_CACHE_DIR=\"$(mktemp -d)\"\n");
@@ -157,8 +159,8 @@ void write_bisect_json(struct page *page, const void *subject) {
     text_format(&out, ", \"runs\": %u", view->runs);
     if (position->status == BISECT_RUNNING) {
         for (uint32_t i = 0; i < view->setup.variables.count; i++)
-            write_member(&out, i ? ", " : ", \"environment\": {", view->setup.variables.items[i].name,
-                         view->setup.variables.items[i].value);
+            write_member(&out, i ? ", " : ", \"environment\": {",
+                         view->setup.variables.items[i].name, view->setup.variables.items[i].value);
         write_member(&out, "}, ", "setting", view->setup.setting);
         write_member(&out, ", ", "setting_file", view->setup.file);
     } else {

@@ -57,11 +57,14 @@ static const char *memory_text(struct page *page, const struct measurement *meas
 }
 
 static void fill_cells(struct page *page, const struct canary_row *row, const char **cells) {
-    const char *filled[COLUMNS] = {
-        either(row)->function,         row->compiled ? row->compiled->backend : "-",
-        time_text(page, row->eager),   time_text(page, row->compiled),
-        memory_text(page, row->eager), memory_text(page, row->compiled),
-        verdict(row),                  either(row)->inputs};
+    const char *filled[COLUMNS] = {either(row)->function,
+                                   row->compiled ? row->compiled->backend : "-",
+                                   time_text(page, row->eager),
+                                   time_text(page, row->compiled),
+                                   memory_text(page, row->eager),
+                                   memory_text(page, row->compiled),
+                                   verdict(row),
+                                   either(row)->inputs};
     memcpy((void *)cells, (const void *)filled, sizeof filled);
 }
 
@@ -100,7 +103,8 @@ void write_canary_table(struct page *page, const void *subject) {
     say_count(page, regressions, "regression");
     say(page, " in ");
     say_count(page, judged, "comparison");
-    say(page, "%s\n", judged ? "" : "; run with TV_CHECK_CANARY=baseline, then with TV_CHECK_CANARY=1");
+    say(page, "%s\n",
+        judged ? "" : "; run with TV_CHECK_CANARY=baseline, then with TV_CHECK_CANARY=1");
 }
 
 static void write_figures(struct page *page, const struct canary_row *row) {

@@ -125,9 +125,11 @@ static void write_findings(struct page *page, const struct failure_note *note) {
     say(page, "%s\n", declared && findings->kind != QUESTION_OPEN ? ", in the declared range" : "");
 }
 
-static void write_way_out(struct page *page, const struct evidence *evidence, const char *function) {
+static void write_way_out(struct page *page, const struct evidence *evidence,
+                          const char *function) {
     if (member_is(evidence->failure, "stage", "export")) {
-        say(page, "  Export takes the whole program: @torch.compiler.disable cannot keep `%s` out.\n",
+        say(page,
+            "  Export takes the whole program: @torch.compiler.disable cannot keep `%s` out.\n",
             function);
         return;
     }
