@@ -31,7 +31,7 @@ foreach name, source : {'dump': 'dump', 'expression': 'expression', 'algebra': '
   executable(
     'fuzz_' + name,
     ['fuzz/@0@.c'.format(source)] + (fuzzing ? [] : ['fuzz/replay.c']),
-    c_args: name == 'algebra' ? ['-DWITH_ALGEBRA=1'] : [],
+    c_args: '-DWITH_ALGEBRA=@0@'.format((name == 'algebra').to_int()),
     dependencies: internals_dependency,
     link_args: fuzzing ? ['-fsanitize=fuzzer'] : [],
   )

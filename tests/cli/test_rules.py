@@ -89,7 +89,7 @@ RULES = {
     ),
     "float-floor-quotient": Rule(
         Claim("b > 0", "math.ceil(a / b)", "-(-a // b)"),
-        Claim("0 < b < 9", "a // b", "math.floor(a / b)"),
+        Claim("b == 3", "a // b", "math.floor(a / b)"),
         z3_proves_it=False,
     ),
     "float-exact-remainder": Rule(
@@ -119,7 +119,7 @@ RULES = {
     ),
 }
 SMALL = range(-7, 8)
-EDGES = [sign * (2**53 + offset) for sign in (1, -1) for offset in (-3, -1, 0, 1)]
+EDGES = [sign * (2**53 + offset) for sign in (1, -1) for offset in (-3, -1, 0, 1, 3 * 2**53 + 1)]
 FLOATS = [0.0, -0.0, 0.1, -2.5, 5e-324, 1.7e308, math.inf, -math.inf, math.nan]
 
 

@@ -7,10 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifndef WITH_ALGEBRA
-#define WITH_ALGEBRA 0
-#endif
-
 enum { MAX_PRINTED = 900, MAX_PROVED = 40, MAX_SPLIT = 14 };
 
 static struct {
@@ -30,13 +26,8 @@ static void require_same_when_printed(tv_graph *graph, term_id term) {
         abort();
 }
 
-static void require_consistent(tv_graph *graph, term_id term, const struct value *inputs) {
+static void require_algebra_to_agree(tv_graph *graph, term_id term, struct outcome outcome) {
     struct solver *solver = &state.solver;
-    evaluator_init(&state.evaluator, &state.arena, &graph->terms);
-    evaluator_reset(&state.evaluator, inputs);
-    struct outcome outcome = evaluate(&state.evaluator, term);
-    if (!WITH_ALGEBRA)
-        return;
     solver_init(solver, &state.escape, &graph->terms);
     assume_accepted(solver, graph);
     logic_id holds = meaning_holds(&solver->meanings, term);
@@ -58,10 +49,14 @@ static void examine(tv_graph *graph, const uint8_t *data, size_t size) {
     tv_input_named(graph, NULL, "f", TV_FLOAT);
     tv_input_set_max(graph, tv_input_named(graph, NULL, "k", TV_INT), tv_expr_int(graph, 5));
     term_id term = tv_expr_parse(graph, memcpy(arena_alloc(&state.arena, size + 1), data, size));
-    if (term) {
-        require_same_when_printed(graph, term);
-        require_consistent(graph, term, inputs);
-    }
+    if (!term)
+        return;
+    require_same_when_printed(graph, term);
+    evaluator_init(&state.evaluator, &state.arena, &graph->terms);
+    evaluator_reset(&state.evaluator, inputs);
+    evaluate(&state.evaluator, term);
+    if (WITH_ALGEBRA)
+        require_algebra_to_agree(graph, term, evaluate(&state.evaluator, term));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
