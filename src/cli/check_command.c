@@ -145,27 +145,17 @@ static void finish_dump(void *context, size_t job, struct job_end ending) {
     print_reply(run, (tv_verdict)ending.reply->status, ending.text);
 }
 
-/* One --assume may hold several conditions, separated by `;` as in TV_CHECK_ASSUME. */
-static bool split_assumptions(struct run *run) {
-    for (uint32_t i = 0; i < run->options->assumptions.count; i++) {
-        char *rest = NULL, *text = arena_string(run->arena, run->options->assumptions.items[i]);
-        for (char *part = strtok_r(text, ";", &rest); part; part = strtok_r(NULL, ";", &rest))
-            if (part[strspn(part, " \t")])
-                VEC_PUSH(run->arena, run->assumptions, part);
-    }
-    return run->assumptions.count <= MAX_ASSUMPTIONS ||
-           complain("there are more than %d assumptions; join some with `and`", MAX_ASSUMPTIONS);
-}
-
 static enum exit_code check_dumps(struct arena *arena, const struct arguments *arguments) {
     const struct options *options = arguments->settings;
     if (!arguments->operands.count) {
         complain("name a dump, a folder of dumps, or - for standard input; --help says more");
         return EXIT_ERROR;
     }
-    struct run run = {.arena = arena, .options = options};
-    if (!split_assumptions(&run))
+    struct run run = {.arena = arena, .options = options, .assumptions = options->assumptions};
+    if (run.assumptions.count > MAX_ASSUMPTIONS) {
+        complain("there are more than %d assumptions; join some with `and`", MAX_ASSUMPTIONS);
         return EXIT_ERROR;
+    }
     bool fine = true;
     for (uint32_t i = 0; i < arguments->operands.count; i++)
         fine &= add_dump_paths(arena, arguments->operands.items[i], &run.paths);
@@ -190,7 +180,7 @@ static enum exit_code check_dumps(struct arena *arena, const struct arguments *a
 static const struct option table[] = {
     {"json", 0, OPTION_FLAG, NULL, AT(json), "print one JSON object per dump, one per line"},
     {"all", 0, OPTION_FLAG, NULL, AT(all), "list every input and condition in a report"},
-    {"assume", 0, OPTION_LIST, "CONDITION", AT(assumptions),
+    {"assume", 0, OPTION_CONDITIONS, "CONDITION", AT(assumptions),
      "take it on trust, such as 'x.size(0) <= 4096'"},
     {"timeout", 0, OPTION_SECONDS, "SECONDS", AT(timeout), "time for one dump (default 10)"},
     {"step-timeout", 0, OPTION_SECONDS, "SECONDS", AT(step_timeout),

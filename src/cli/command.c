@@ -40,6 +40,13 @@ static const struct option *find(const struct option *option, const char *argume
     return NULL;
 }
 
+static void add_conditions(struct arena *arena, string_list *conditions, const char *value) {
+    char *rest = NULL, *text = arena_string(arena, value);
+    for (char *part = strtok_r(text, ";", &rest); part; part = strtok_r(NULL, ";", &rest))
+        if (part[strspn(part, " \t")])
+            VEC_PUSH(arena, *conditions, part);
+}
+
 static bool store(struct arena *arena, void *field, const struct option *option,
                   const char *value) {
     char *end = NULL;
@@ -48,6 +55,9 @@ static bool store(struct arena *arena, void *field, const struct option *option,
         return *(bool *)field = true;
     case OPTION_STRING:
         *(const char **)field = value;
+        return true;
+    case OPTION_CONDITIONS:
+        add_conditions(arena, field, value);
         return true;
     case OPTION_LIST:
         VEC_PUSH(arena, *(string_list *)field, value);

@@ -11,11 +11,12 @@ enum exit_code { EXIT_FINE, EXIT_FOUND, EXIT_ERROR, EXIT_UNDECIDED };
 typedef VEC(const char *) string_list;
 
 enum option_type {
-    OPTION_FLAG,    /* bool */
-    OPTION_SECONDS, /* double, positive */
-    OPTION_COUNT,   /* long, positive */
-    OPTION_STRING,  /* const char * */
-    OPTION_LIST,    /* string_list; the option may be repeated */
+    OPTION_FLAG,       /* bool */
+    OPTION_SECONDS,    /* double, positive */
+    OPTION_COUNT,      /* long, positive */
+    OPTION_STRING,     /* const char * */
+    OPTION_LIST,       /* string_list; the option may be repeated */
+    OPTION_CONDITIONS, /* the same, and `;` separates, as in TV_CHECK_ASSUME */
 };
 
 struct option {

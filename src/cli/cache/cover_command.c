@@ -93,7 +93,7 @@ static enum exit_code start(struct arena *arena, const struct arguments *argumen
 static const struct option table[] = {
     {"range", 0, OPTION_LIST, "NAME=LOW..HIGH", AT(ranges),
      "such as 'x.size(0)=1..8192'; repeat it"},
-    {"assume", 0, OPTION_LIST, "CONDITION", AT(assumptions),
+    {"assume", 0, OPTION_CONDITIONS, "CONDITION", AT(assumptions),
      "only inputs that meet it, such as 'x.size(0) % 8 == 0'"},
     {"function", 0, OPTION_STRING, "NAME", AT(function), "only the functions of this name"},
     {"json", 0, OPTION_FLAG, NULL, AT(json), "print one JSON object"},

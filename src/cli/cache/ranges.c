@@ -57,12 +57,8 @@ bool wishes_parse(struct arena *arena, const string_list *ranges, const string_l
     for (uint32_t i = 0; i < ranges->count; i++)
         if (!parse_range(arena, ranges->items[i], wishes))
             return false;
-    for (uint32_t i = 0; i < assumptions->count; i++) {
-        char *rest = NULL, *text = arena_string(arena, assumptions->items[i]);
-        for (char *part = strtok_r(text, ";", &rest); part; part = strtok_r(NULL, ";", &rest))
-            if (part[strspn(part, " \t")])
-                VEC_PUSH(arena, wishes->assumptions, (struct wish){.text = part});
-    }
+    for (uint32_t i = 0; i < assumptions->count; i++)
+        VEC_PUSH(arena, wishes->assumptions, (struct wish){.text = assumptions->items[i]});
     return ranges->count ||
            complain("give at least one --range, such as --range 'x.size(0)=1..8192'");
 }
