@@ -69,7 +69,7 @@ def measure_here(name, backend, variant, cap):
 
 
 def start(name, backend, variant, cap=None):
-    """Begin a measurement. Returns a function that waits for its seconds, or for why it has none."""
+    """Begin a measurement. The function returned waits for its seconds, or why it has none."""
     folder = tempfile.TemporaryDirectory()
     answer = Path(folder.name, "seconds")
     child = os.fork()

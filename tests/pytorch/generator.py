@@ -111,7 +111,9 @@ def examine(seed, folder):
     result = json.loads(subprocess.run(command, capture_output=True).stdout)
     shapes = list(itertools.product(SIZES, repeat=2))
     if "model" in result:
-        shapes.insert(0, tuple(result["model"][f"L['x'].size()[{axis}]"] for axis in (0, 1)))
+        # Dynamo may wrap a function that has no file, and then sees `x` as `args[0]`.
+        name = "L['x']" if "L['x'].size()[0]" in result["model"] else "L['args'][0]"
+        shapes.insert(0, tuple(result["model"][f"{name}.size()[{axis}]"] for axis in (0, 1)))
     with torch.compiler.set_stance("eager_on_recompile"):
         small = (shape for shape in shapes if math.prod(shape) <= LARGEST_INPUT)
         wrong_at = wrong_at or next(filter(disagrees, small), None)

@@ -77,6 +77,11 @@ add(
     (5,),
 )
 add("bits", lambda x: x * ((x.size(0) & 6) | 1), (13,))
+add(
+    "clamped_bits",
+    lambda x: x[0] + min((math.ceil(x.size(1) / -3) % x.size(1) | 2) - len(x), len(x)),
+    (11, 14),
+)
 add("clamped_size", lambda x: x.new_ones(max(min(x.size(0), 20), 4)), (13,))
 add("scaled", lambda x: x / math.sqrt(x.size(1)), (5, 7))
 add("fmod_of_index", lambda x: x + torch.fmod(torch.arange(x.size(0)) - 3, 4), (9,))

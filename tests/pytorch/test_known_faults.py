@@ -3,6 +3,8 @@
 Whether PyTorch is wrong is found by running the program, so these tests hold on any version.
 """
 
+import math
+
 import pytest
 import torch
 
@@ -50,6 +52,9 @@ FAULTS = {
     "uneven_quotient": (uneven_quotient, pair, 4100, 4100),
     "power_of_two": (lambda x: x * 2 ** x.size(0), vector, 12, 31),
     "nested_index_division": (lambda x: x + torch.arange(len(x)) // 2 // -3, vector, 12, 12),
+    "truncation": (lambda x: x * math.floor(int(len(x) / -3) / 2), vector, 12, 14),
+    "float_minimum": (lambda x: x * min(len(x) / 2, len(x) - 3), vector, 12, 13),
+    "zero_remainder": (lambda x: x + -len(x) % -2, vector, 12, 14),
     "negative_index": (lambda x: (x + 1).flatten().repeat_interleave(2).flip(0), square, 12, 3),
 }
 

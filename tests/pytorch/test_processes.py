@@ -129,7 +129,9 @@ def test_ranks_threads_and_forked_loaders_share_a_folder(run):
 
         def repeat(count):
             function = eval(f"lambda x: x.repeat({count})")
-            return len(torch.compile(function, dynamic=True, backend="eager")(torch.ones(5)))
+            x = torch.ones(5)
+            torch._dynamo.mark_dynamic(x, 0)  # `dynamic=True` is not thread-safe in PyTorch 2.8
+            return len(torch.compile(function, backend="eager")(x))
 
         class Lengths(torch.utils.data.Dataset):
             __len__ = lambda self: 2

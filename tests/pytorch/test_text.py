@@ -100,6 +100,7 @@ def random_c(choose, depth):
         f"std::max(static_cast<int64_t>({left}), static_cast<int64_t>({right}))",
         f"static_cast<int64_t>(std::floor(static_cast<double>({left}) / 4.0))",
         f"static_cast<int64_t>(({left}) * 0.75)",
+        f"static_cast<long>(std::min(static_cast<double>({left}), static_cast<double>({right})))",
     ])  # fmt: skip
 
 

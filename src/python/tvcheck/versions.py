@@ -1,12 +1,15 @@
 """What differs between PyTorch versions. Each function asks what exists."""
 
+import functools
 import re
 import sys
 import traceback
+from pathlib import Path
 from typing import Any
 
 # Some versions reach a float input through the tensor that carries it into the graph.
 _FLOAT_CARRIER = re.compile(r"___as_tensor\((.+?)\)\.item\(\)")
+_UNCONDITIONAL_ADJUSTMENT = "auto mod = a % b; if ((b < 0) != (mod < 0)) { mod += b; }"
 
 
 def without_float_carriers(code: str) -> str:
@@ -36,6 +39,17 @@ def export_guard_compiler() -> tuple[Any, str] | None:
 
     module, name = sys.modules[torch.export._unlift.__name__], "_convert_guards_code_to_fn"
     return (module, name) if hasattr(module, name) else None
+
+
+@functools.cache
+def c_modulus_misses_zero() -> bool:
+    """Whether `c10::div_mod`, which kernels include, gives a negative divisor in place of 0."""
+    import torch
+
+    for folder in (Path(torch.__file__).parent, Path(sys.prefix)):
+        if (header := folder / "include/c10/util/generic_math.h").is_file():
+            return _UNCONDITIONAL_ADJUSTMENT in " ".join(header.read_text("utf-8").split())
+    return False
 
 
 def forget_late_backward() -> None:

@@ -16,7 +16,7 @@ from .. import masks, patches
 from ..patches import Function
 from ..terms import Code, Substituted, Term, UnsupportedTermError, apply, loop_ranges
 from ..text import c_code, python_code
-from ..text.printer import is_float_symbol
+from ..text.printer import Printer, is_float_symbol
 from ..trace import Trace, of_backend
 
 
@@ -127,6 +127,9 @@ def _record(trace: Trace, printer: Any, expr: Any, text: str) -> None:
     if is_c:
         variables = {name: (value, _is_float(value)) for name, value in values.items()}
         meaning = c_code.translate(text, variables)
+        # Where a float is wanted, C++ converts an integer unasked.
+        if not expr.is_integer and Printer({}).text(expr).is_float:
+            meaning = apply("float", meaning)
     else:
         meaning = _read_python(text, values)
     if _codegen.captured is not None:

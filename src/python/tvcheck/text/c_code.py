@@ -1,12 +1,14 @@
 """Translates the C++ expressions that Inductor prints into the dump language.
 
 The result means what a C++ compiler makes of the text: its precedence, truncating `/` and `%`,
-and its conversions. 64-bit arithmetic is taken not to overflow.
+and its conversions. 64-bit arithmetic is taken not to overflow, and an integer that passes through
+a double on its way to `min`, `max` or `//` to fit in it.
 """
 
 import re
 from typing import NamedTuple
 
+from .. import versions
 from ..terms import Term, UnsupportedTermError, apply
 
 _TOKEN = re.compile(
@@ -51,6 +53,8 @@ class _Value(NamedTuple):
     type: int
     # The integer that a double from `std::floor` and its kin holds exactly.
     integer: Term = None
+    # For a cast to double, the integer that was cast.
+    cast_from: Term = None
 
 
 def translate(code: str, variables: dict[str, tuple[Term, bool]]) -> Term:
@@ -170,7 +174,8 @@ def _call(function: str, arguments: list[_Value]) -> _Value:
             return _Value(first.term, _LONG)
         return _Value(first.integer or apply("math.trunc", first.term), _LONG)
     if function == "static_cast<double>":
-        return _Value(_as_double(first), _DOUBLE)
+        cast_from = None if first.type == _DOUBLE else first.term
+        return _Value(_as_double(first), _DOUBLE, cast_from=cast_from)
     if function == "std::lrint":
         return _Value(apply("round", _as_double(first)), _LONG)
     if function == "std::pow":
@@ -182,6 +187,13 @@ def _call(function: str, arguments: list[_Value]) -> _Value:
         return _Value(apply(function.replace("std::", "math."), first.term), _DOUBLE)
     name = function.partition("<")[0]
     if name in _FUNCTIONS:
+        # The printer goes through doubles where sympy cannot tell that these are integers.
+        if all(each.cast_from is not None for each in arguments):
+            return _Value(apply(_FUNCTIONS[name], *(each.cast_from for each in arguments)), _LONG)
         terms, common = _converted(arguments)
-        return _Value(apply(_FUNCTIONS[name], *terms), common)
+        term = apply(_FUNCTIONS[name], *terms)
+        if name == "c10::div_mod" and common != _DOUBLE and versions.c_modulus_misses_zero():
+            is_missed = apply("and", apply("<", terms[1], 0), apply("==", term, 0))
+            term = apply("if", is_missed, terms[1], term)
+        return _Value(term, common)
     raise _unreadable(function)
