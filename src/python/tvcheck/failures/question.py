@@ -12,7 +12,7 @@ from .. import versions
 from ..dump.entry import Entry, Guard, Input, json_number
 from ..origins import Origin
 from ..program.inputs import Declared, Json, declared_sizes
-from ..terms import Term, UnsupportedTermError, apply, value_range
+from ..terms import Term, UnsupportedTermError, apply, is_finite, value_range
 from ..text.printer import Printer, is_float_symbol, symbol_name
 from .attempt import Attempt
 from .findings import stack_of
@@ -42,7 +42,13 @@ def about_constraints(attempt: Attempt) -> tuple[Json | None, Origin | None]:
     facts += _ranges(shape_env, (each for each in shape_env.var_to_range if each not in declared))
     ranged = {symbol for symbol, size in declared.items() if size.bounds is not None}
     conditions = {}
-    for guard in shape_env.guards:
+    # Some versions export an operator's conditions on sizes as asserts, and narrow ranges by them.
+    asserts = [
+        each
+        for each in shape_env.deferred_runtime_asserts.get(None, ())
+        if any(_is_narrowed(shape_env, symbol, declared) for symbol in each.expr.free_symbols)
+    ]
+    for guard in [*shape_env.guards, *asserts]:
         symbols, origin = guard.expr.free_symbols, _origin_of(attempt, guard.expr)
         if symbols.isdisjoint(declared):
             facts.append(guard.expr)
@@ -59,6 +65,16 @@ def about_constraints(attempt: Attempt) -> tuple[Json | None, Origin | None]:
                     conditions[apply("==", symbol, value)] = origin
     steps = [(condition, "True", origin) for condition, origin in conditions.items()]
     return _dump(attempt, facts, steps), next(filter(None, conditions.values()), None)
+
+
+def _is_narrowed(shape_env: Any, symbol: Any, declared: dict[Any, Declared]) -> bool:
+    if symbol not in declared:
+        return False
+    lower, upper = declared[symbol].bounds or (0, None)
+    known = shape_env.var_to_range[symbol]
+    is_capped = is_finite(known.upper) and (upper is None or known.upper < upper)
+    is_raised = known.lower > max(lower, _LEAST_TRACED_SIZE)
+    return bool(symbol in shape_env.replacements or is_capped or is_raised)
 
 
 def _origin_of(attempt: Attempt, guard: Any) -> Origin | None:
