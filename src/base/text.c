@@ -112,3 +112,20 @@ char *text_release(const struct text *text) {
     char *copy = malloc(text->length + 1);
     return copy ? memcpy(copy, text_string(text), text->length + 1) : NULL;
 }
+
+void text_begin_json_member(struct text *text, const char *key) {
+    if (text->length && !strchr("{[\n", text->bytes[text->length - 1]))
+        text_append(text, ", ");
+    if (key) {
+        text_append_json(text, key);
+        text_append(text, ": ");
+    }
+}
+
+void text_append_json_member(struct text *text, const char *key, const char *string) {
+    text_begin_json_member(text, key);
+    if (string)
+        text_append_json(text, string);
+    else
+        text_append(text, "null");
+}

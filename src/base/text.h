@@ -22,6 +22,11 @@ void text_vformat(struct text *text, const char *format, va_list arguments) PRIN
 void text_append_printable(struct text *text, const char *string);
 /* As a JSON string, quotes included. */
 void text_append_json(struct text *text, const char *string);
+/* Begins a member of a JSON object, after a comma if one is due; with NULL, an element of a list.
+ */
+void text_begin_json_member(struct text *text, const char *key);
+/* A whole member; a NULL string is null. */
+void text_append_json_member(struct text *text, const char *key, const char *string);
 void text_truncate(struct text *text, size_t length);
 const char *text_string(const struct text *text);
 /* A copy that the caller frees. */

@@ -137,14 +137,6 @@ void write_bisect_script(struct page *page, const void *subject) {
     }
 }
 
-static void write_member(struct text *out, const char *lead, const char *key, const char *value) {
-    text_format(out, "%s\"%s\": ", lead, key);
-    if (value)
-        text_append_json(out, value);
-    else
-        text_append(out, "null");
-}
-
 void write_bisect_json(struct page *page, const void *subject) {
     static const char *const statuses[] = {
 #define X(name, spelling) spelling,
@@ -155,25 +147,28 @@ void write_bisect_json(struct page *page, const void *subject) {
     const struct bisect_position *position = &view->position;
     const struct subsystem *subsystem = position->probe.subsystem;
     struct text out = {.arena = &page->arena};
-    write_member(&out, "{", "status", statuses[position->status]);
+    text_append(&out, "{");
+    text_append_json_member(&out, "status", statuses[position->status]);
     text_format(&out, ", \"runs\": %u", view->runs);
     if (position->status == BISECT_RUNNING) {
+        text_append(&out, ", \"environment\": {");
         for (uint32_t i = 0; i < view->setup.variables.count; i++)
-            write_member(&out, i ? ", " : ", \"environment\": {",
-                         view->setup.variables.items[i].name, view->setup.variables.items[i].value);
-        write_member(&out, "}, ", "setting", view->setup.setting);
-        write_member(&out, ", ", "setting_file", view->setup.file);
+            text_append_json_member(&out, view->setup.variables.items[i].name,
+                                    view->setup.variables.items[i].value);
+        text_append(&out, "}");
+        text_append_json_member(&out, "setting", view->setup.setting);
+        text_append_json_member(&out, "setting_file", view->setup.file);
     } else {
         write_bisect_conclusion(page, view);
-        write_member(&out, ", ", "report", take_text(page));
+        text_append_json_member(&out, "report", take_text(page));
     }
     if (position->status == BISECT_FOUND) {
-        write_member(&out, ", ", "backend", position->probe.backend);
-        write_member(&out, ", ", "subsystem", subsystem ? subsystem->name : NULL);
+        text_append_json_member(&out, "backend", position->probe.backend);
+        text_append_json_member(&out, "subsystem", subsystem ? subsystem->name : NULL);
         if (subsystem && !subsystem->setting)
             text_format(&out, ", \"application\": %ld", position->probe.last);
-        write_member(&out, ", ", "name", position->name);
-        write_member(&out, ", ", "place", position->place);
+        text_append_json_member(&out, "name", position->name);
+        text_append_json_member(&out, "place", position->place);
     }
     text_append(&out, "}\n");
     page->text = out;

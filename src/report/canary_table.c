@@ -134,16 +134,8 @@ static void write_redacted_report(struct page *page, const struct canary_row *ro
     }
 }
 
-static void write_text_field(struct text *out, const char *key, const char *value) {
-    text_format(out, "%s\"%s\": ", out->bytes[out->length - 1] == '{' ? "" : ", ", key);
-    if (value)
-        text_append_json(out, value);
-    else
-        text_append(out, "null");
-}
-
 static void move_page_to_field(struct page *page, struct text *out, const char *key) {
-    write_text_field(out, key, text_string(&page->text));
+    text_append_json_member(out, key, text_string(&page->text));
     text_truncate(&page->text, 0);
 }
 
@@ -160,11 +152,11 @@ void write_canary_json(struct page *page, const void *subject) {
     for (uint32_t i = 0; i < rows->count; i++) {
         const struct canary_row *row = &rows->items[i];
         text_append(&out, "{");
-        write_text_field(&out, "function", either(row)->function);
-        write_text_field(&out, "inputs", either(row)->inputs);
-        write_text_field(&out, "machine", either(row)->machine);
-        write_text_field(&out, "backend", either(row)->backend);
-        write_text_field(&out, "verdict", verdict(row));
+        text_append_json_member(&out, "function", either(row)->function);
+        text_append_json_member(&out, "inputs", either(row)->inputs);
+        text_append_json_member(&out, "machine", either(row)->machine);
+        text_append_json_member(&out, "backend", either(row)->backend);
+        text_append_json_member(&out, "verdict", verdict(row));
         write_side(&out, "eager", row->eager);
         write_side(&out, "compiled", row->compiled);
         if (row_is_regression(row)) {

@@ -12,21 +12,13 @@ static void write_json_value(struct text *out, struct value value) {
         value_print(out, value);
 }
 
-static void write_string_field(struct text *out, const char *key, const char *value) {
-    text_format(out, ", \"%s\": ", key);
-    if (value)
-        text_append_json(out, value);
-    else
-        text_append(out, "null");
-}
-
 static void write_counterexample(struct text *out, const tv_result *result) {
     const tv_graph *graph = result->graph;
     const struct step *step = &graph->steps.items[result_step(result)];
     text_format(out, ", \"step\": %u", result_step(result));
-    write_string_field(out, "node", step->node);
+    text_append_json_member(out, "node", step->node);
     if (step->stage)
-        write_string_field(out, "stage", step->stage);
+        text_append_json_member(out, "stage", step->stage);
     text_append(out, ", \"model\": {");
     for (uint32_t i = 0; i < graph->inputs.count; i++) {
         text_append(out, i ? ", " : "");
@@ -65,7 +57,7 @@ static void write_json(struct page *page, const void *subject) {
     if (verdict == TV_DIVERGES)
         write_counterexample(&out, result);
     if (!checked)
-        write_string_field(&out, "error", report_error(report));
+        text_append_json_member(&out, "error", report_error(report));
     text_append(&out, ", \"warnings\": [");
     for (uint32_t i = 0; checked && i < result->lost_exceptions.count; i++) {
         text_append(&out, i ? ", " : "");

@@ -1,17 +1,10 @@
 #include "report/cache/json_writer.h"
 
 #include <math.h>
-#include <string.h>
 
 static struct text *begin(struct page *page, const char *key) {
-    struct text *out = &page->text;
-    if (out->length && !strchr("{[\n", out->bytes[out->length - 1]))
-        text_append(out, ", ");
-    if (key) {
-        text_append_json(out, key);
-        text_append(out, ": ");
-    }
-    return out;
+    text_begin_json_member(&page->text, key);
+    return &page->text;
 }
 
 void put_open(struct page *page, const char *key, char bracket) {
@@ -23,10 +16,7 @@ void put_close(struct page *page, char bracket) {
 }
 
 void put_string(struct page *page, const char *key, const char *string) {
-    if (string)
-        text_append_json(begin(page, key), string);
-    else
-        text_append(begin(page, key), "null");
+    text_append_json_member(&page->text, key, string);
 }
 
 void put_integer(struct page *page, const char *key, int64_t number) {
