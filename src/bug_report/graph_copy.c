@@ -23,11 +23,9 @@ struct graph_copy graph_copy_begin(struct arena *arena, const tv_graph *from,
 }
 
 static tv_expr copy_input(struct graph_copy *copy, const struct input *input) {
-    static const tv_type types[] = {
-        [VALUE_INT] = TV_INT, [VALUE_BOOL] = TV_BOOL, [VALUE_FLOAT] = TV_FLOAT};
-    tv_expr made = tv_input_named(
-        copy->to, redact_name(copy->redaction, NAME_SOURCE, input->source),
-        redact_name(copy->redaction, NAME_SYMBOL, input->symbol), types[input->kind]);
+    tv_expr made =
+        tv_input_named(copy->to, redact_name(copy->redaction, NAME_SOURCE, input->source),
+                       redact_name(copy->redaction, NAME_SYMBOL, input->symbol), input_type(input));
     if (input->hint)
         tv_input_set_hint(copy->to, made, graph_copy_term(copy, input->hint));
     if (input->min)

@@ -19,8 +19,6 @@ static uint32_t spare_input(const tv_graph *joint, const struct member *member, 
 
 static uint32_t joint_input(struct arena *arena, tv_graph *joint, const struct member *member,
                             uint32_t index, bool renames) {
-    static const tv_type types[] = {
-        [VALUE_INT] = TV_INT, [VALUE_FLOAT] = TV_FLOAT, [VALUE_BOOL] = TV_BOOL};
     const struct input *input = compile_input(member->compile, index);
     uint32_t found = input_named(joint, input_key(input));
     if (found == NO_INPUT && !input->source && renames)
@@ -28,7 +26,7 @@ static uint32_t joint_input(struct arena *arena, tv_graph *joint, const struct m
     if (found != NO_INPUT)
         return found;
     if (!tv_input_named(joint, input->source, input->source ? NULL : input->symbol,
-                        types[input->kind]))
+                        input_type(input)))
         arena_fail(arena); /* the name was good in its own graph, and is free here */
     return joint->inputs.count - 1;
 }

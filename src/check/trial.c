@@ -27,12 +27,7 @@ void trial_init(struct trial *t, struct arena *arena, const tv_graph *graph) {
     for (uint32_t i = 0; i < graph->inputs.count; i++)
         t->values[i] = first_value(t, &graph->inputs.items[i]);
     evaluator_reset(&t->evaluator, t->values);
-    for (uint32_t i = 0; i < graph->conditions.count; i++) {
-        term_walk_reset(&t->walk);
-        if (condition_is_enforced(&graph->conditions.items[i]))
-            term_walk_add(arena, &t->walk, &graph->terms, graph->conditions.items[i].term);
-        links_add(arena, &t->links, &t->walk.inputs);
-    }
+    graph_link_conditions(arena, &t->links, graph);
 }
 
 void trial_destroy(struct trial *t) {

@@ -16,9 +16,6 @@
 
 enum { MAX_ASSUMPTIONS = 64 };
 
-/* What a worker gets beyond its timeout, to shrink a model and write its report. */
-static const double GRACE_SECONDS = 0.5;
-
 struct options {
     string_list assumptions;
     bool json, all, stats, no_bisect, no_algebra;
@@ -159,11 +156,10 @@ static enum exit_code check_dumps(struct arena *arena, const struct arguments *a
     bool fine = true;
     for (uint32_t i = 0; i < arguments->operands.count; i++)
         fine &= add_dump_paths(arena, arguments->operands.items[i], &run.paths);
-    long jobs = options->jobs ? options->jobs : sysconf(_SC_NPROCESSORS_ONLN);
     double timeout = options->timeout > 0 ? options->timeout : TV_DEFAULT_TIMEOUT;
-    fine &= workers_run(arena,
-                        &(struct workers){run.paths.count, jobs > 0 ? (size_t)jobs : 1,
-                                          timeout + GRACE_SECONDS, check_dump, finish_dump, &run});
+    fine &= workers_run(arena, &(struct workers){run.paths.count, (size_t)options->jobs,
+                                                 timeout + CHECK_GRACE_SECONDS, check_dump,
+                                                 finish_dump, &run});
     for (uint32_t i = 0; i < run.assumptions.count; i++)
         if (!(run.assumptions_used >> i & 1))
             fine = complain("--assume '%s' fits no dump: it has a name that is not an input",

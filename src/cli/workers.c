@@ -170,8 +170,9 @@ static void deliver(struct pool *pool) {
 }
 
 bool workers_run(struct arena *arena, const struct workers *workers) {
-    size_t parallel =
-        workers->parallel < workers->job_count ? workers->parallel : workers->job_count;
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    size_t parallel = workers->parallel ? workers->parallel : cores > 0 ? (size_t)cores : 1;
+    parallel = parallel < workers->job_count ? parallel : workers->job_count;
     struct pool pool = {.workers = workers,
                         .jobs = arena_alloc(arena, workers->job_count * sizeof *pool.jobs),
                         .running = arena_alloc(arena, parallel * sizeof *pool.running),

@@ -20,9 +20,13 @@ struct job_end {
     int crash; /* the signal that ended it other than by our timeout, or -1 for a failed exit */
 };
 
+/* What a check gets beyond its timeout, to shrink a model and write its report. */
+static const double CHECK_GRACE_SECONDS = 0.5;
+
 struct workers {
-    size_t job_count, parallel;
-    double seconds; /* from a job's first reply until it is ended */
+    size_t job_count;
+    size_t parallel; /* 0 for one per core */
+    double seconds;  /* from a job's first reply until it is ended */
     void (*work)(void *context, size_t job, int channel);             /* in the worker */
     void (*finish)(void *context, size_t job, struct job_end ending); /* in order of jobs */
     void *context;

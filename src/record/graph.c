@@ -191,3 +191,13 @@ void graph_walk_step(struct arena *arena, struct term_walk *walk, const tv_graph
     for (uint32_t i = 0; i < step->given_count; i++)
         term_walk_add(arena, walk, &graph->terms, step->given[i]);
 }
+
+void graph_link_conditions(struct arena *arena, struct links *links, const tv_graph *graph) {
+    struct term_walk walk = {0};
+    for (uint32_t i = 0; i < graph->conditions.count; i++) {
+        term_walk_reset(&walk);
+        if (condition_is_enforced(&graph->conditions.items[i]))
+            term_walk_add(arena, &walk, &graph->terms, graph->conditions.items[i].term);
+        links_add(arena, links, &walk.inputs);
+    }
+}

@@ -2,6 +2,7 @@
 #ifndef TV_RECORD_GRAPH_H
 #define TV_RECORD_GRAPH_H
 
+#include "base/links.h"
 #include "expr/parse.h"
 #include "expr/print.h"
 #include "record/symbol.h"
@@ -104,6 +105,9 @@ static inline const char *input_key(const struct input *input) {
 static inline const char *input_short_name(const struct input *input) {
     return input->symbol ? input->symbol : input->source;
 }
+static inline tv_type input_type(const struct input *input) {
+    return input->kind == VALUE_FLOAT ? TV_FLOAT : input->kind == VALUE_BOOL ? TV_BOOL : TV_INT;
+}
 static inline bool condition_is_enforced(const struct condition *condition) {
     return condition->role != TV_DROPPED_GUARD;
 }
@@ -121,6 +125,8 @@ static inline struct printer graph_printer(struct arena *arena, const tv_graph *
 }
 
 size_t graph_skipped_count(const tv_graph *graph);
+/* Links each condition, in order, to its inputs. A dropped guard mentions nothing. */
+void graph_link_conditions(struct arena *arena, struct links *links, const tv_graph *graph);
 /* Adds the terms of a step to a walk. */
 void graph_walk_step(struct arena *arena, struct term_walk *walk, const tv_graph *graph,
                      const struct step *step);

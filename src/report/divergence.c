@@ -18,16 +18,6 @@ static const struct step *failed_step(const struct report *report, uint32_t inde
     return &report->graph->steps.items[report->result->failures.items[index].step];
 }
 
-static void link_conditions(struct page *page, const tv_graph *graph, struct links *links) {
-    struct term_walk walk = {0};
-    for (uint32_t i = 0; i < graph->conditions.count; i++) {
-        term_walk_reset(&walk);
-        if (condition_is_enforced(&graph->conditions.items[i]))
-            term_walk_add(&page->arena, &walk, &graph->terms, graph->conditions.items[i].term);
-        links_add(&page->arena, links, &walk.inputs);
-    }
-}
-
 /* 0 for a condition on the failing steps' inputs alone, 1 for one that reaches further, 2 for one
  * that only defines an input which nothing else mentions, as a stride's guard does. */
 static int distance(const struct links *links, const struct term_walk *own, const tv_graph *graph,
@@ -53,7 +43,7 @@ static void choose_relevant(struct page *page, struct excerpt *e) {
         id_set_add(arena, &e->inputs, own.inputs.items[i]);
     struct links links = {0};
     id_list connected = {0};
-    link_conditions(page, graph, &links);
+    graph_link_conditions(arena, &links, graph);
     links_close(arena, &links, UINT32_MAX, &own.inputs, &connected);
     for (int wanted = 0; wanted < 2; wanted++) {
         for (uint32_t i = 0; i < connected.count; i++) {

@@ -10,9 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* What a check gets beyond its timeout, to shrink a model and write its report. */
-static const double CHECK_GRACE_SECONDS = 0.5;
-
 struct options {
     const char *output;
     bool json;
@@ -64,10 +61,9 @@ static void note_verdict(void *context, size_t index, struct job_end ending) {
 }
 
 static bool check_all(struct job *job) {
-    long jobs = job->options->jobs ? job->options->jobs : sysconf(_SC_NPROCESSORS_ONLN);
     double seconds = seconds_or_default(job->options->timeout) + CHECK_GRACE_SECONDS;
     return workers_run(job->arena,
-                       &(struct workers){job->run.compiles.count, jobs > 0 ? (size_t)jobs : 1,
+                       &(struct workers){job->run.compiles.count, (size_t)job->options->jobs,
                                          seconds, check_dump, note_verdict, job});
 }
 
