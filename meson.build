@@ -21,6 +21,7 @@ dependencies = [
   dependency('gmp', include_type: 'system'),
   cjson,
   dependency('zlib', include_type: 'system'),
+  dependency('libmd', include_type: 'system'),
   dependency('threads'),
   cc.find_library('m', required: false),
 ]

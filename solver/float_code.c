@@ -35,6 +35,8 @@ static struct outcome apply(struct integer_store *store, const struct float_code
         return outcome_of(value_float(int_is(b, 0) ? 0 : ratio_to_double(store, a, b)));
     double x = float_decode(store, codes, a);
     switch (op) {
+    case L_FLOAT_NEGATE:
+        return outcome_of(value_float(-x));
     case L_FLOAT_SQRT:
         return ieee_sqrt(x);
     case L_FLOAT_ROUND:

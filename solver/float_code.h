@@ -1,7 +1,8 @@
 /* Floats as integers. Every finite double is a whole multiple of 2^-1074, and that multiple is its
  * code. The infinities are ±2^2098, and NaN is one more. Codes order as
  * their floats do, so comparing and flooring floats is integer arithmetic. The two zeros share a
- * code: no operation of the language can tell them apart. */
+ * code: no operation of the language can tell them apart. An unknown function can; see meaning.h.
+ */
 #ifndef TV_SOLVER_FLOAT_CODE_H
 #define TV_SOLVER_FLOAT_CODE_H
 

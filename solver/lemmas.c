@@ -58,13 +58,18 @@ static void describe_rounding(struct lemma *lemma, logic_id when, logic_id code,
                               logic_id den) {
     struct logic *logic = lemma->logic;
     logic_id size = magnitude(logic, num), precision = two_to_the(logic, DOUBLE_BITS);
-    logic_id largest = two_to_the(logic, FLOAT_UNIT_BITS + FLOAT_MAX_EXPONENT - 1);
+    /* Halfway from the largest float to the next power of two is where infinity begins. */
+    logic_id infinity = logic_constant(logic, logic->codes.infinity);
+    logic_id overflow = MAKE(
+        SUB, infinity, two_to_the(logic, FLOAT_UNIT_BITS + FLOAT_MAX_EXPONENT - DOUBLE_BITS - 1));
+    logic_id overflows = MAKE(LE, MAKE(MUL, overflow, den), size);
     logic_id error = magnitude(logic, MAKE(SUB, MAKE(MUL, code, den), num));
-    state_if(lemma, when, MAKE(LE, code, logic_constant(logic, logic->codes.infinity)));
+    state_if(lemma, when, MAKE(LE, code, infinity));
+    state_if(lemma, when, MAKE(EQ, overflows, MAKE(LE, infinity, magnitude(logic, code))));
     state_if(lemma, MAKE(AND, when, MAKE(LE, 0, num)), MAKE(LE, 0, code));
     state_if(lemma, MAKE(AND, when, MAKE(LE, num, 0)), MAKE(LE, code, 0));
     /* It is off by at most half a unit in the last place. */
-    state_if(lemma, MAKE(AND, when, MAKE(LE, size, MAKE(MUL, largest, den))),
+    state_if(lemma, MAKE(AND, when, logic_not(logic, overflows)),
              MAKE(LE, MAKE(MUL, error, precision), MAKE(ADD, size, MAKE(MUL, den, precision))));
     /* It does not cross an integer that is a float. */
     logic_id one = logic_constant(logic, logic->codes.one), unit = MAKE(MUL, one, den);
@@ -77,6 +82,20 @@ static void describe_rounding(struct lemma *lemma, logic_id when, logic_id code,
 static logic_id is_finite(struct logic *logic, logic_id code) {
     return logic_not(
         logic, MAKE(LE, logic_constant(logic, logic->codes.infinity), magnitude(logic, code)));
+}
+
+/* What an infinite `a` makes of a finite `b`. */
+static void describe_infinite(struct lemma *lemma, logic_id code, enum logic_op op, logic_id a,
+                              logic_id b) {
+    struct logic *logic = lemma->logic;
+    logic_id infinity = logic_constant(logic, logic->codes.infinity);
+    logic_id when = MAKE(AND, MAKE(EQ, magnitude(logic, a), infinity), is_finite(logic, b));
+    if (op == L_FLOAT_ADD) {
+        state_if(lemma, when, MAKE(EQ, code, a));
+        return;
+    }
+    state_if(lemma, MAKE(AND, when, logic_not(logic, MAKE(EQ, b, 0))),
+             MAKE(EQ, code, logic_if(logic, MAKE(LE, 0, b), a, MAKE(SUB, 0, a))));
 }
 
 static void describe_float(struct lemma *lemma, logic_id code, struct node node) {
@@ -92,6 +111,10 @@ static void describe_float(struct lemma *lemma, logic_id code, struct node node)
     }
     logic_id finite =
         node.op == L_RATIO ? LOGIC_TRUE : MAKE(AND, is_finite(logic, a), is_finite(logic, b));
+    if (node.op != L_RATIO)
+        describe_infinite(lemma, code, node.op, a, b);
+    if (node.op == L_FLOAT_ADD || node.op == L_FLOAT_MUL)
+        describe_infinite(lemma, code, node.op, b, a);
     if (node.op == L_FLOAT_ADD) {
         describe_rounding(lemma, finite, code, MAKE(ADD, a, b), 1);
     } else if (node.op == L_FLOAT_MUL) {

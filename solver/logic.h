@@ -40,7 +40,8 @@ enum logic_op {
     L_FLOAT_DIV,
     L_FLOAT_FLOORDIV,
     L_FLOAT_MOD,
-    L_FLOAT_SQRT, /* arg 1 is 0 */
+    L_FLOAT_NEGATE, /* arg 1 is 0 */
+    L_FLOAT_SQRT,   /* arg 1 is 0 */
     L_FLOAT_POW,
     L_FLOAT_ROUND, /* arg 1 is the digits, an integer */
     L_FLOAT_LIBM,  /* arg 1 is the function's index, a constant */

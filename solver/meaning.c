@@ -2,6 +2,8 @@
 
 #include "solver/float_code.h"
 
+#include <math.h>
+
 /* These keep the formulas below readable. Each needs the `struct meanings *m` in scope. */
 #define MAKE(op, a, b) logic_make(m->logic, L_##op, a, b)
 #define AND(a, b) MAKE(AND, a, b)
@@ -32,8 +34,18 @@ static struct meaning whole(logic_id num) {
     return (struct meaning){.defined = LOGIC_TRUE, .num = num, .den = 1};
 }
 
-static struct meaning floating(logic_id code) {
-    return (struct meaning){.defined = LOGIC_TRUE, .is_float = LOGIC_TRUE, .den = 1, .code = code};
+static struct meaning boolean(logic_id condition) {
+    return (struct meaning){
+        .defined = LOGIC_TRUE, .num = condition, .den = 1, .is_bool = LOGIC_TRUE};
+}
+
+static struct meaning floating(logic_id code, logic_id minus_zero, logic_id nan_bits) {
+    return (struct meaning){.defined = LOGIC_TRUE,
+                            .is_float = LOGIC_TRUE,
+                            .den = 1,
+                            .code = code,
+                            .minus_zero = minus_zero,
+                            .nan_bits = nan_bits};
 }
 
 static struct meaning requiring(struct meanings *m, struct meaning a, logic_id condition) {
@@ -58,13 +70,17 @@ static struct meaning choose(struct meanings *m, logic_id c, struct meaning a, s
     if (c <= LOGIC_TRUE)
         return c ? a : b;
     bool a_float = a.is_float == LOGIC_TRUE, b_float = b.is_float == LOGIC_TRUE;
-    return (struct meaning){.defined = IF(c, a.defined, b.defined),
-                            .widens = IF(c, a.widens, b.widens),
-                            .is_float = IF(c, a.is_float, b.is_float),
-                            .is_fraction = IF(c, a.is_fraction, b.is_fraction),
-                            .num = either_field(m, c, a.num, a_float, b.num, b_float),
-                            .den = either_field(m, c, a.den, a_float, b.den, b_float),
-                            .code = either_field(m, c, a.code, !a.is_float, b.code, !b.is_float)};
+    return (struct meaning){
+        .defined = IF(c, a.defined, b.defined),
+        .widens = IF(c, a.widens, b.widens),
+        .is_float = IF(c, a.is_float, b.is_float),
+        .is_fraction = IF(c, a.is_fraction, b.is_fraction),
+        .num = either_field(m, c, a.num, a_float, b.num, b_float),
+        .den = either_field(m, c, a.den, a_float, b.den, b_float),
+        .code = either_field(m, c, a.code, !a.is_float, b.code, !b.is_float),
+        .is_bool = IF(c, a.is_bool, b.is_bool),
+        .minus_zero = either_field(m, c, a.minus_zero, !a.is_float, b.minus_zero, !b.is_float),
+        .nan_bits = either_field(m, c, a.nan_bits, !a.is_float, b.nan_bits, !b.is_float)};
 }
 
 /* Builds only the sides that can be taken. */
@@ -97,35 +113,62 @@ logic_id meaning_holds(struct meanings *m, term_id term) {
     return AND(a.defined, meaning_truth(m, a));
 }
 
-/* What is known of a function of which nothing is known: its parts are functions of `key`. */
-static struct meaning opaque(struct meanings *m, logic_id key) {
-    logic_id part[7];
-    for (size_t i = 0; i < COUNT_OF(part); i++)
-        part[i] = MAKE(CALL, number(m, (int64_t)i), key);
-    logic_id is_float = NONZERO(part[1]), is_fraction = AND(NOT(is_float), NONZERO(part[2]));
-    return (struct meaning){.defined = NONZERO(part[0]),
-                            .widens = NONZERO(part[3]),
-                            .is_float = is_float,
-                            .is_fraction = is_fraction,
-                            .num = part[4],
-                            .den = IF(is_fraction, MAKE(MAX, part[5], 1), 1),
-                            .code = MAKE(MAX, MAKE(MIN, part[6], m->nan), m->minus_infinity)};
+/* The sign bit of a float that is not NaN. */
+static logic_id is_negative(struct meanings *m, struct meaning a) {
+    return OR(LESS(a.code, 0), AND(MAKE(EQ, a.code, 0), a.minus_zero));
 }
 
+/* The parts of a result that nothing is known of. Each is some function of a key. */
+enum part { DEFINED, IS_FLOAT, IS_FRACTION, IS_BOOL, WIDENS, NUM, DEN, CODE, MINUS_ZERO, NAN_BITS };
+#define PART(name, key) MAKE(CALL, number(m, name), key)
+
+/* A float whose code is known, and of whose other bits only that they depend on `key`. */
+static struct meaning float_by_key(struct meanings *m, logic_id code, logic_id key) {
+    logic_id minus_zero = NONZERO(PART(MINUS_ZERO, key));
+    return floating(code, minus_zero, PART(NAN_BITS, key));
+}
+
+static struct meaning opaque(struct meanings *m, logic_id key) {
+    logic_id code = MAKE(MAX, MAKE(MIN, PART(CODE, key), m->nan), m->minus_infinity);
+    struct meaning result = float_by_key(m, code, key);
+    result.defined = NONZERO(PART(DEFINED, key));
+    result.widens = NONZERO(PART(WIDENS, key));
+    result.is_float = NONZERO(PART(IS_FLOAT, key));
+    result.is_fraction = AND(NOT(result.is_float), NONZERO(PART(IS_FRACTION, key)));
+    result.is_bool = AND(is_integer(m, result), NONZERO(PART(IS_BOOL, key)));
+    result.num = PART(NUM, key);
+    result.den = IF(result.is_fraction, MAKE(MAX, PART(DEN, key), 1), 1);
+    return result;
+}
+
+/* Equal for two floats only if all their bits are. */
+static logic_id float_key(struct meanings *m, struct meaning a) {
+    logic_id zero_sign = AND(MAKE(EQ, a.code, 0), a.minus_zero);
+    return MAKE(PAIR, a.code, IF(MAKE(LE, m->nan, a.code), a.nan_bits, zero_sign));
+}
+
+/* Two keys are equal only if their arguments have the same types and the same bits. */
 static logic_id with_argument(struct meanings *m, logic_id key, struct meaning a) {
-    logic_id kind = IF(a.is_float, number(m, 2), a.is_fraction);
-    logic_id value = LAZY_IF(a.is_float, a.code, MAKE(PAIR, a.num, a.den));
+    logic_id kind = IF(a.is_float, number(m, VALUE_FLOAT),
+                       IF(a.is_fraction, number(m, VALUE_FRACTION), a.is_bool));
+    logic_id value = LAZY_IF(a.is_float, float_key(m, a), MAKE(PAIR, a.num, a.den));
     return MAKE(PAIR, MAKE(PAIR, key, kind), value);
+}
+
+static logic_id operation_key(struct meanings *m, uint32_t op, struct meaning a, struct meaning b) {
+    return with_argument(m, with_argument(m, number(m, -(int64_t)op), a), b);
 }
 
 static struct meaning opaque_operation(struct meanings *m, uint32_t op, struct meaning a,
                                        struct meaning b) {
-    return opaque(m, with_argument(m, with_argument(m, number(m, -(int64_t)op), a), b));
+    return opaque(m, operation_key(m, op, a, b));
 }
 
 /* Python raises where the quotient rounds to infinity. */
 static struct meaning quotient_as_float(struct meanings *m, logic_id num, logic_id den) {
-    struct meaning result = floating(MAKE(RATIO, num, den));
+    /* 0 / -1 is -0.0, and so is a negative quotient that is too small for a float. */
+    logic_id minus_zero = den == 1 ? LOGIC_FALSE : NOT(MAKE(EQ, LESS(num, 0), LESS(den, 0)));
+    struct meaning result = floating(MAKE(RATIO, num, den), minus_zero, 0);
     if (den != 1)
         return requiring(m, result, is_finite(m, result.code));
     logic_id limit = MAKE(SUB, two_to_the(m, FLOAT_MAX_EXPONENT),
@@ -134,41 +177,44 @@ static struct meaning quotient_as_float(struct meanings *m, logic_id num, logic_
 }
 
 static struct meaning as_float(struct meanings *m, struct meaning a) {
+    struct meaning same = floating(a.code, a.minus_zero, a.nan_bits);
     if (a.is_float == LOGIC_TRUE)
-        return floating(a.code);
+        return same;
     struct meaning converted = quotient_as_float(m, a.num, a.den);
     converted.widens = AND(NOT(a.is_fraction), is_wide(m, a.num));
-    return choose(m, a.is_float, floating(a.code), converted);
+    return choose(m, a.is_float, same, converted);
 }
 
-static logic_id negated_float(struct meanings *m, logic_id code) {
-    return IF(MAKE(LE, m->nan, code), m->nan, NEG(code));
+static struct meaning unless_raising(struct meanings *m, struct meaning a, logic_id raises) {
+    return requiring(m, a, MAKE(LE, raises, 0));
 }
 
-static struct meaning unless_raising(struct meanings *m, logic_id code, logic_id raises) {
-    return requiring(m, floating(code), MAKE(LE, raises, 0));
+/* The sign that IEEE and Python give the result, if that is zero. */
+static logic_id zero_sign(struct meanings *m, enum op op, struct meaning a, struct meaning b) {
+    logic_id x = is_negative(m, a), y = is_negative(m, b);
+    return op == OP_ADD   ? AND(x, y)
+           : op == OP_SUB ? AND(x, NOT(y))
+           : op == OP_MOD ? y
+                          : NOT(MAKE(EQ, x, y));
 }
 
 static struct meaning float_arithmetic(struct meanings *m, enum op op, struct meaning a,
                                        struct meaning b) {
+    static const enum logic_op on_codes[] = {
+        [OP_ADD] = L_FLOAT_ADD, [OP_SUB] = L_FLOAT_ADD, [OP_MUL] = L_FLOAT_MUL,
+        [OP_DIV] = L_FLOAT_DIV, [OP_MOD] = L_FLOAT_MOD, [OP_FLOORDIV] = L_FLOAT_FLOORDIV,
+        [OP_POW] = L_FLOAT_POW};
     a = as_float(m, a);
     b = as_float(m, b);
-    struct meaning result;
-    if (op == OP_POW) {
-        result =
-            unless_raising(m, MAKE(FLOAT_POW, a.code, b.code), MAKE(POW_RAISES, a.code, b.code));
-    } else if (op == OP_ADD || op == OP_SUB) {
-        result =
-            floating(MAKE(FLOAT_ADD, a.code, op == OP_ADD ? b.code : negated_float(m, b.code)));
-    } else if (op == OP_MUL) {
-        result = floating(MAKE(FLOAT_MUL, a.code, b.code));
-    } else {
-        enum logic_op division = op == OP_DIV   ? L_FLOAT_DIV
-                                 : op == OP_MOD ? L_FLOAT_MOD
-                                                : L_FLOAT_FLOORDIV;
-        result = floating(logic_make(m->logic, division, a.code, b.code));
+    logic_id code = logic_make(m->logic, on_codes[op], a.code,
+                               op == OP_SUB ? MAKE(FLOAT_NEGATE, b.code, 0) : b.code);
+    struct meaning result = float_by_key(m, code, operation_key(m, op, a, b));
+    if (op == OP_POW)
+        result = unless_raising(m, result, MAKE(POW_RAISES, a.code, b.code));
+    else
+        result.minus_zero = zero_sign(m, op, a, b);
+    if (op == OP_DIV || op == OP_FLOORDIV || op == OP_MOD)
         result.defined = NONZERO(b.code);
-    }
     return after(m, a, after(m, b, result));
 }
 
@@ -236,6 +282,8 @@ static struct meaning bitwise(struct meanings *m, enum op op, struct meaning a, 
         logic_id either = MAKE(SUB, MAKE(ADD, a.num, b.num), both);
         result = whole(op == OP_BIT_OR ? either : MAKE(SUB, either, both));
     }
+    if (op != OP_SHIFT_LEFT && op != OP_SHIFT_RIGHT)
+        result.is_bool = AND(a.is_bool, b.is_bool);
     return requiring(m, result, AND(is_integer(m, a), is_integer(m, b)));
 }
 
@@ -285,8 +333,12 @@ static struct meaning plain(struct meaning a) {
 
 static struct meaning extreme(struct meanings *m, enum op op, struct meaning a, struct meaning b) {
     bool least = op == OP_MIN || op == OP_SYM_MIN;
-    if (is_integer(m, a) == LOGIC_TRUE && is_integer(m, b) == LOGIC_TRUE)
-        return whole(least ? MAKE(MIN, a.num, b.num) : MAKE(MAX, a.num, b.num));
+    if (is_integer(m, a) == LOGIC_TRUE && is_integer(m, b) == LOGIC_TRUE) {
+        struct meaning result = whole(least ? MAKE(MIN, a.num, b.num) : MAKE(MAX, a.num, b.num));
+        if (a.is_bool || b.is_bool)
+            result.is_bool = IF(MAKE(EQ, result.num, a.num), a.is_bool, b.is_bool);
+        return result;
+    }
     struct meaning chosen = choose(m, meaning_compare(m, least ? OP_LT : OP_GT, b, a), b, a);
     logic_id promotes = op == OP_MIN || op == OP_MAX ? LOGIC_FALSE : OR(a.is_float, b.is_float);
     return CHOOSE(promotes, as_float(m, chosen), chosen);
@@ -295,8 +347,12 @@ static struct meaning extreme(struct meanings *m, enum op op, struct meaning a, 
 static struct meaning signed_copy(struct meanings *m, enum op op, struct meaning a) {
     if (op != OP_PLUS && a.is_float != LOGIC_TRUE)
         a.num = op == OP_ABS ? MAKE(MAX, a.num, NEG(a.num)) : NEG(a.num);
-    if (op != OP_PLUS && a.is_float != LOGIC_FALSE)
-        a.code = op == OP_ABS ? MAKE(MAX, a.code, NEG(a.code)) : negated_float(m, a.code);
+    if (op != OP_PLUS && a.is_float != LOGIC_FALSE) {
+        a.code = op == OP_ABS ? MAKE(MAX, a.code, NEG(a.code)) : MAKE(FLOAT_NEGATE, a.code, 0);
+        a.minus_zero = op == OP_ABS ? LOGIC_FALSE : NOT(a.minus_zero);
+        a.nan_bits = PART(NAN_BITS, MAKE(PAIR, number(m, -(int64_t)op), a.nan_bits));
+    }
+    a.is_bool = LOGIC_FALSE;
     return a;
 }
 
@@ -323,12 +379,13 @@ static struct meaning to_integer(struct meanings *m, enum op op, struct meaning 
 
 static struct meaning round_digits(struct meanings *m, struct meaning a, struct meaning digits) {
     logic_id scale = MAKE(POW, number(m, 10), NEG(digits.num));
-    struct meaning result =
-        CHOOSE(a.is_float,
-               unless_raising(m, MAKE(FLOAT_ROUND, a.code, digits.num),
-                              MAKE(ROUND_RAISES, a.code, digits.num)),
-               CHOOSE(a.is_fraction, opaque_operation(m, OP_ROUND_DIGITS, a, digits),
-                      whole(MAKE(MUL, rounded(m, OP_ROUND, a.num, scale), scale))));
+    struct meaning result = CHOOSE(
+        a.is_float,
+        unless_raising(
+            m, floating(MAKE(FLOAT_ROUND, a.code, digits.num), is_negative(m, a), a.nan_bits),
+            MAKE(ROUND_RAISES, a.code, digits.num)),
+        CHOOSE(a.is_fraction, opaque_operation(m, OP_ROUND_DIGITS, a, digits),
+               whole(MAKE(MUL, rounded(m, OP_ROUND, a.num, scale), scale))));
     return requiring(m, result, is_integer(m, digits));
 }
 
@@ -348,16 +405,19 @@ static struct meaning of_float(struct meanings *m, struct node node, struct mean
     if (node.op == OP_FLOAT)
         return x;
     if (node.op == OP_ISNAN)
-        return after(m, x, whole(is_nan(m, a)));
-    if (node.op == OP_SQRT)
-        return after(m, x,
-                     requiring(m, floating(MAKE(FLOAT_SQRT, x.code, 0)), MAKE(LE, 0, x.code)));
+        return after(m, x, boolean(is_nan(m, a)));
+    logic_id function = number(m, node.arg[1]), key = operation_key(m, node.op, x, whole(function));
+    if (node.op == OP_SQRT) {
+        struct meaning root =
+            floating(MAKE(FLOAT_SQRT, x.code, 0), x.minus_zero, PART(NAN_BITS, key));
+        return after(m, x, requiring(m, root, MAKE(LE, 0, x.code)));
+    }
     /* Python takes the logarithm even of an integer that no float can hold. */
-    logic_id function = number(m, node.arg[1]);
-    struct meaning result = CHOOSE(
-        x.defined,
-        unless_raising(m, MAKE(FLOAT_LIBM, x.code, function), MAKE(LIBM_RAISES, x.code, function)),
-        opaque_operation(m, OP_LIBM, a, whole(function)));
+    struct meaning result =
+        CHOOSE(x.defined,
+               unless_raising(m, float_by_key(m, MAKE(FLOAT_LIBM, x.code, function), key),
+                              MAKE(LIBM_RAISES, x.code, function)),
+               opaque_operation(m, OP_LIBM, a, whole(function)));
     result.widens = x.widens;
     return result;
 }
@@ -368,7 +428,7 @@ static struct meaning operate(struct meanings *m, struct node node, const struct
     struct meaning a = operand[0], b = operand[1];
     logic_id any_float = OR(a.is_float, b.is_float);
     if (operators[op].precedence == PREC_COMPARE)
-        return whole(meaning_compare(m, op, a, b));
+        return boolean(meaning_compare(m, op, a, b));
     switch (op) {
     case OP_ADD:
     case OP_SUB:
@@ -388,9 +448,9 @@ static struct meaning operate(struct meanings *m, struct node node, const struct
     case OP_INVERT:
         return requiring(m, whole(MAKE(SUB, NEG(a.num), 1)), is_integer(m, a));
     case OP_NOT:
-        return whole(NOT(meaning_truth(m, a)));
+        return boolean(NOT(meaning_truth(m, a)));
     case OP_BOOL:
-        return whole(meaning_truth(m, a));
+        return boolean(meaning_truth(m, a));
     case OP_NEGATE:
     case OP_PLUS:
     case OP_ABS:
@@ -448,15 +508,18 @@ static struct meaning leaf_meaning(struct meanings *m, term_id term) {
     struct node node = term_node(m->terms, term);
     if (node.op == OP_INPUT) {
         logic_id variable = logic_variable(logic, node.arg[0], node.arg[1] == VALUE_FLOAT);
-        return node.arg[1] == VALUE_FLOAT  ? floating(variable)
-               : node.arg[1] == VALUE_BOOL ? whole(MAKE(LE, 1, variable))
+        return node.arg[1] == VALUE_FLOAT
+                   ? float_by_key(m, variable,
+                                  MAKE(PAIR, number(m, -OP_INPUT), number(m, node.arg[0])))
+               : node.arg[1] == VALUE_BOOL ? boolean(MAKE(LE, 1, variable))
                                            : whole(variable);
     }
     struct value value = term_value(m->terms, term);
     if (value.kind != VALUE_FLOAT)
-        return whole(logic_constant(logic, value.num));
+        return (value.kind == VALUE_BOOL ? boolean : whole)(logic_constant(logic, value.num));
     return floating(
-        logic_constant(logic, float_encode(&logic->integers, &logic->codes, value.real)));
+        logic_constant(logic, float_encode(&logic->integers, &logic->codes, value.real)),
+        signbit(value.real) != 0, 0);
 }
 
 static struct meaning strict_meaning(struct meanings *m, struct node node) {

@@ -13,6 +13,10 @@ struct meaning {
     logic_id is_float, is_fraction;
     logic_id num, den; /* its value if it is not a float; den > 0 */
     logic_id code;     /* its value if it is a float */
+    /* What only an unknown function can see, as math.copysign and math.atan2 do: */
+    logic_id is_bool;
+    logic_id minus_zero; /* the sign of a float that is zero */
+    logic_id nan_bits;   /* stands for the sign and payload of a float that is NaN */
 };
 
 struct meanings {

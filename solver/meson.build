@@ -5,6 +5,7 @@ solver_sources = files(
   'algebra/cases.c',
   'algebra/compare.c',
   'algebra/divide.c',
+  'algebra/float_forms.c',
   'algebra/floats.c',
   'algebra/normalize.c',
   'algebra/poly.c',

@@ -70,8 +70,14 @@ static Z3_ast uninterpreted(struct encoder *e, struct node node) {
     return made(e, Z3_mk_app(e->z3, function, 2, arguments));
 }
 
-/* A power or a mask without its opaque operation, where there is such a form. */
+/* A power, a mask or a negation without its opaque operation, where there is such a form. */
 static bool write_out(struct logic *logic, struct node node, logic_id *result) {
+    if (node.op == L_FLOAT_NEGATE) {
+        logic_id nan = logic_constant(logic, logic->codes.nan);
+        logic_id is_nan = logic_make(logic, L_LE, nan, node.arg[0]);
+        *result = logic_if(logic, is_nan, nan, logic_make(logic, L_SUB, 0, node.arg[0]));
+        return true;
+    }
     bool constant_first = logic_is_constant(logic, node.arg[0]);
     if (node.op == L_BIT_AND && (constant_first || logic_is_constant(logic, node.arg[1])))
         return logic_expand_mask(logic, node.arg[constant_first],
@@ -126,8 +132,7 @@ static Z3_ast encode(struct encoder *e, logic_id formula) {
         return e->terms.items[formula];
     struct node node = logic_node(e->logic, formula);
     logic_id written;
-    bool is_written =
-        (node.op == L_POW || node.op == L_BIT_AND) && write_out(e->logic, node, &written);
+    bool is_written = node.op >= L_BIT_AND && write_out(e->logic, node, &written);
     Z3_ast term = is_written ? number(e, written)
                   : node.op == L_VARIABLE
                       ? made(e, Z3_mk_const(e->z3, symbol(e, "input", node.arg[0]), e->integers))

@@ -1,27 +1,5 @@
+# libtv is `library_sources`. What only tv-check needs goes in `cli_sources`.
 library_sources = files(
-  'base/arena.c',
-  'base/deep_stack.c',
-  'base/file.c',
-  'base/integer.c',
-  'base/intern.c',
-  'base/links.c',
-  'base/sha256.c',
-  'base/text.c',
-  'base/walk.c',
-  'check/accept.c',
-  'check/bisect.c',
-  'check/check.c',
-  'check/emit.c',
-  'check/enumerate.c',
-  'check/exceptions.c',
-  'check/flip.c',
-  'check/obligation.c',
-  'check/replay.c',
-  'check/result.c',
-  'check/sample.c',
-  'check/scan.c',
-  'check/shrink.c',
-  'check/trial.c',
   'expr/apply.c',
   'expr/eval.c',
   'expr/ieee.c',
@@ -31,34 +9,19 @@ library_sources = files(
   'expr/print.c',
   'expr/term.c',
   'expr/value.c',
-  'record/dump_file.c',
-  'record/dump_read.c',
-  'record/dump_write.c',
-  'record/expression.c',
-  'record/graph.c',
-  'record/input.c',
-  'record/json_reader.c',
-  'record/symbol.c',
-  'record/user_text.c',
-  'report/divergence.c',
-  'report/json.c',
-  'report/page.c',
-  'report/place.c',
-  'report/stats.c',
-  'report/text.c',
-  'session/session.c',
 )
+cli_sources = []
 
-cli_sources = files(
-  'cli/check_command.c',
-  'cli/command.c',
-  'cli/dump_paths.c',
-  'cli/main.c',
-  'cli/terminal.c',
-  'cli/workers.c',
-)
-
-subdir('bug_report')
-subdir('cache')
-subdir('cli/bug_report')
-subdir('cli/cache')
+subdir('base')
+subdir('json')
+subdir('record')
+subdir('dump')
+subdir('check')
+subdir('session')
+subdir('recompiles')
+subdir('failures')
+subdir('repro')
+subdir('bisect')
+subdir('canary')
+subdir('report')
+subdir('cli')

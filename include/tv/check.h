@@ -33,9 +33,10 @@ TV_API void tv_result_destroy(tv_result *result);
 
 TV_API tv_verdict tv_result_verdict(const tv_result *result);
 TV_API const char *tv_verdict_name(tv_verdict verdict);
-/* For TV_DIVERGES: the step's index, from 0. Else SIZE_MAX. */
+/* The index, from 0, of the step that diverges. SIZE_MAX if none does, as when a dump's comparison
+ * with eager is what refutes it. */
 TV_API size_t tv_result_step(const tv_result *result);
-/* For TV_DIVERGES: an input's value in the counterexample, as Python source. Else NULL. */
+/* An input's value in that step's counterexample, as Python source. Else NULL. */
 TV_API char *tv_result_value(const tv_result *result, tv_expr input);
 TV_API size_t tv_result_undecided_count(const tv_result *result);
 TV_API size_t tv_result_undecided_step(const tv_result *result, size_t index);

@@ -179,6 +179,14 @@ poly_id float_operation(struct algebra *algebra, enum logic_op op, poly_id a, po
 bool floor_of_quotient(struct algebra *algebra, poly_id p, poly_id *result);
 struct range float_range(struct algebra *algebra, struct node key);
 
+/* float_forms.c */
+poly_id float_unresolved(struct algebra *algebra, enum logic_op op, poly_id a, poly_id b);
+poly_id float_negation(struct algebra *algebra, poly_id code);
+/* Zero exactly where p is. */
+poly_id without_negation(struct algebra *algebra, poly_id p);
+/* For + * and / of which it is not known that their operands are finite. */
+poly_id float_in_one_form(struct algebra *algebra, enum logic_op op, poly_id a, poly_id b);
+
 /* range.c: constant bounds */
 struct range atom_range(struct algebra *algebra, atom_id atom);
 struct range poly_range(struct algebra *algebra, poly_id p);

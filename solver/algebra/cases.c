@@ -51,6 +51,8 @@ static bool split_on_definition(struct algebra *al, atom_id atom, poly_id *p) {
         *p = key.arg[0];
     else if (atom_kind(al, atom) == ATOM_QUOTIENT && !prove_sign(al, key.arg[1]))
         *p = poly_offset(&al->polys, key.arg[1], is_open(al, key.arg[1]) ? 0 : -1);
+    else if (atom_kind(al, atom) == ATOM_OPAQUE && key.arg[2] == L_FLOAT_NEGATE)
+        *p = poly_sub(&al->polys, key.arg[0], poly_constant(&al->polys, al->logic->codes.nan));
     else
         return false;
     return is_open(al, *p);

@@ -125,6 +125,7 @@ poly_id reduce_by_equations(struct algebra *al, poly_id p) {
  * equal-zero-product: f * r == 0 is f == 0 or r == 0. */
 poly_id is_zero(struct algebra *al, poly_id p) {
     struct polys *polys = &al->polys;
+    p = without_negation(al, p);
     if (poly_is_constant(polys, p))
         return p == POLY_ZERO;
     struct range range = poly_range(al, p);

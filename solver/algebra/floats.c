@@ -17,11 +17,6 @@ static bool is_finite(struct algebra *al, poly_id code) {
            prove_nonnegative(al, poly_add(&al->polys, largest, code));
 }
 
-static poly_id unresolved(struct algebra *al, enum logic_op op, poly_id a, poly_id b) {
-    bool swap = a > b && (op == L_FLOAT_ADD || op == L_FLOAT_MUL);
-    return atom_poly(al, atom_make(al, ATOM_OPAQUE, swap ? b : a, swap ? a : b, op));
-}
-
 /* float-exact: m * 2**e is a float as it stands if |m| <= 2**53 and e is a float's exponent. */
 static bool exact_ratio(struct algebra *al, poly_id num, poly_id den, poly_id *code) {
     struct polys *polys = &al->polys;
@@ -39,21 +34,41 @@ static bool exact_ratio(struct algebra *al, poly_id num, poly_id den, poly_id *c
     return is_within(al, mantissa, DOUBLE_BITS);
 }
 
+static poly_id rounded_ratio(struct algebra *al, poly_id num, poly_id den);
+
+/* Whether p is the result of a rounding, and so the code of a float. */
+static bool is_rounded(struct algebra *al, poly_id p) {
+    atom_id atom;
+    integer coefficient;
+    return poly_is_linear_in_one(&al->polys, p, &atom, &coefficient) &&
+           al->atoms.items[atom].poly == p && atom_kind(al, atom) == ATOM_OPAQUE &&
+           atom_key(al, atom).arg[2] == L_RATIO;
+}
+
+/* float-whole: the float nearest to an integer is a whole number, and converts back exactly.
+ * Short of overflow, that number is the integer rounded as if it were a code. */
+static poly_id inexact_ratio(struct algebra *al, poly_id num, poly_id den) {
+    integer one = al->logic->codes.one;
+    if (den != POLY_ONE || !is_within(al, num, FLOAT_MAX_EXPONENT - 1))
+        return float_unresolved(al, L_RATIO, num, den);
+    poly_id whole =
+        is_rounded(al, num) ? num : rounded_ratio(al, num, poly_constant(&al->polys, one));
+    return fire(al, RULE_FLOAT_WHOLE, poly_scale(&al->polys, whole, one));
+}
+
 static poly_id rounded_ratio(struct algebra *al, poly_id num, poly_id den) {
     struct polys *polys = &al->polys;
-    int sign = prove_sign(al, den);
-    if (!sign)
-        return unresolved(al, L_RATIO, num, den);
-    if (!num)
+    if (!num || !den)
         return POLY_ZERO;
-    /* Rounding is symmetric, so the sign can go outside. */
-    int orientation = poly_orientation(polys, num);
+    /* Rounding is symmetric, so the signs can go outside. */
+    int proved_sign = prove_sign(al, den), orientation = poly_orientation(polys, num);
+    int sign = proved_sign ? proved_sign : poly_orientation(polys, den);
     integer common =
         int_gcd(&al->integers, poly_content(polys, num, true), poly_content(polys, den, true));
     num = poly_shrink(polys, poly_scale(polys, num, int_small(orientation)), common);
     den = poly_shrink(polys, poly_scale(polys, den, int_small(sign)), common);
     poly_id code;
-    if (poly_divide_exactly(polys, num, den, &code)) {
+    if (proved_sign && poly_divide_exactly(polys, num, den, &code)) {
         num = code;
         den = POLY_ONE;
     }
@@ -62,7 +77,7 @@ static poly_id rounded_ratio(struct algebra *al, poly_id num, poly_id den) {
     else if (exact_ratio(al, num, den, &code))
         fire(al, RULE_FLOAT_EXACT, code);
     else
-        code = unresolved(al, L_RATIO, num, den);
+        code = inexact_ratio(al, num, den);
     return poly_scale(polys, code, int_small((int64_t)sign * orientation));
 }
 
@@ -84,21 +99,25 @@ static bool exact_remainder(struct algebra *al, enum logic_op op, poly_id a, pol
     return true;
 }
 
-/* float-identity:    x * 1.0, x / 1.0 and x + 0.0 are x, whatever x is.
+/* float-identity:    x * 1.0, x / 1.0, x ** 1.0 and x + 0.0 are x, whatever x is.
  * float-rounds-once: on finite floats, + * and / give the exact result, rounded. */
 poly_id float_operation(struct algebra *al, enum logic_op op, poly_id a, poly_id b) {
     struct polys *polys = &al->polys;
     if (op == L_RATIO)
         return rounded_ratio(al, a, b);
     poly_id one = poly_constant(polys, al->logic->codes.one), code;
+    if (op == L_FLOAT_NEGATE)
+        return float_negation(al, a);
+    if ((op == L_FLOAT_POW || op == L_POW_RAISES) && b == one)
+        return fire(al, RULE_FLOAT_IDENTITY, op == L_FLOAT_POW ? a : POLY_ZERO);
     poly_id neutral = op == L_FLOAT_ADD ? POLY_ZERO : one;
     if (op <= L_FLOAT_DIV && (b == neutral || (a == neutral && op != L_FLOAT_DIV)))
         return fire(al, RULE_FLOAT_IDENTITY, b == neutral ? a : b);
     if (op > L_FLOAT_MOD || !is_finite(al, a) || !is_finite(al, b))
-        return unresolved(al, op, a, b);
+        return (op <= L_FLOAT_DIV ? float_in_one_form : float_unresolved)(al, op, a, b);
     if (op > L_FLOAT_DIV)
         return exact_remainder(al, op, a, b, &code) ? fire(al, RULE_FLOAT_EXACT_REMAINDER, code)
-                                                    : unresolved(al, op, a, b);
+                                                    : float_unresolved(al, op, a, b);
     code = op == L_FLOAT_ADD   ? rounded_ratio(al, poly_add(polys, a, b), one)
            : op == L_FLOAT_MUL ? rounded_ratio(al, multiply(al, a, b), multiply(al, one, one))
                                : rounded_ratio(al, a, b);
@@ -147,9 +166,12 @@ static double ratio_end(struct algebra *al, integer num, struct range den, bool 
 }
 
 static struct span span_of_ratio(struct algebra *al, struct range num, struct range den) {
-    if (!range_at_least(den, 1))
-        return (struct span){range_at_least(num, 0) && range_at_least(den, 0) ? 0 : -INFINITY,
-                             INFINITY};
+    if (!range_at_least(den, 1)) {
+        bool num_up = range_at_least(num, 0), num_down = range_at_most(num, 0);
+        bool den_up = range_at_least(den, 0), den_down = range_at_most(den, 0);
+        return (struct span){(num_up && den_up) || (num_down && den_down) ? 0 : -INFINITY,
+                             (num_up && den_down) || (num_down && den_up) ? 0 : INFINITY};
+    }
     return (struct span){num.has_lo ? ratio_end(al, num.lo, den, int_sign(num.lo) > 0) : -INFINITY,
                          num.has_hi ? ratio_end(al, num.hi, den, int_sign(num.hi) < 0) : INFINITY};
 }
@@ -183,13 +205,31 @@ static struct span span_of_arithmetic(enum logic_op op, struct span a, struct sp
     return result;
 }
 
+/* Intervals miss what the facts say of a product or a difference, so ask for its sign and size. */
+static struct range proved_range(struct algebra *al, poly_id p) {
+    enum { MODERATE_BITS = 128 };
+    struct range range = poly_range(al, p);
+    if (!range_at_least(range, 0) && prove_nonnegative(al, p))
+        range = (struct range){int_small(0), range.hi, true, range.has_hi};
+    else if (!range_at_least(range, 0) && !range_at_most(range, 0) &&
+             prove_nonnegative(al, poly_neg(&al->polys, p)))
+        range = (struct range){range.lo, int_small(0), range.has_lo, true};
+    if ((range.has_lo && range.has_hi) || !is_within(al, p, MODERATE_BITS))
+        return range;
+    integer limit = int_power_of_two(&al->integers, MODERATE_BITS);
+    return (struct range){range.has_lo ? range.lo : int_neg(&al->integers, limit),
+                          range.has_hi ? range.hi : limit, true, true};
+}
+
 static struct span span_of(struct algebra *al, struct node key) {
     enum logic_op op = key.arg[2];
     if (op == L_RATIO) {
-        struct range num = poly_range(al, key.arg[0]);
+        struct range num = proved_range(al, key.arg[0]);
         return span_of_ratio(al, num, poly_range(al, key.arg[1]));
     }
     struct span a = span_of_code(al, key.arg[0]);
+    if (op == L_FLOAT_NEGATE)
+        return isnan(a.hi) ? (struct span){-INFINITY, NAN} : (struct span){-a.hi, -a.lo};
     if (op == L_FLOAT_SQRT)
         return (struct span){a.lo > 0 ? sqrt(a.lo) : 0, a.hi < 0 ? 0 : sqrt(a.hi)};
     struct span b = op <= L_FLOAT_POW ? span_of_code(al, key.arg[1]) : (struct span){0, 0};

@@ -20,6 +20,11 @@
     X(POWER_EXPAND, "power-expand")                                                                \
     X(POWER_SPLIT, "power-split")                                                                  \
     X(FLOAT_IDENTITY, "float-identity")                                                            \
+    X(FLOAT_SIGN, "float-sign")                                                                    \
+    X(FLOAT_RECIPROCAL, "float-reciprocal")                                                        \
+    X(FLOAT_DOUBLE, "float-double")                                                                \
+    X(FLOAT_SCALE, "float-scale")                                                                  \
+    X(FLOAT_WHOLE, "float-whole")                                                                  \
     X(FLOAT_ROUNDS_ONCE, "float-rounds-once")                                                      \
     X(FLOAT_EXACT, "float-exact")                                                                  \
     X(FLOAT_FLOOR_QUOTIENT, "float-floor-quotient")                                                \

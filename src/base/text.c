@@ -40,6 +40,20 @@ void text_format(struct text *text, const char *format, ...) {
     va_end(arguments);
 }
 
+const char *text_vprint(struct arena *arena, const char *format, va_list arguments) {
+    struct text text = {.arena = arena};
+    text_vformat(&text, format, arguments);
+    return text_string(&text);
+}
+
+const char *text_print(struct arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *printed = text_vprint(arena, format, arguments);
+    va_end(arguments);
+    return printed;
+}
+
 size_t utf8_length(const char *string) {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
     const unsigned char *at = (const unsigned char *)string;
@@ -58,8 +72,7 @@ size_t utf8_length(const char *string) {
     return code < smallest[length] || code > 0x10ffff || surrogate ? 0 : length;
 }
 
-/* The code of a C0 or C1 control character, else -1. */
-static int control_code(const char *string, size_t length) {
+int control_code(const char *string, size_t length) {
     const unsigned char *at = (const unsigned char *)string;
     if (length == 1 && (*at < 0x20 || *at == 0x7f))
         return *at;
@@ -78,26 +91,6 @@ void text_append_printable(struct text *text, const char *string) {
     }
 }
 
-void text_append_json(struct text *text, const char *string) {
-    text_append(text, "\"");
-    while (*string) {
-        size_t length = utf8_length(string);
-        int code = control_code(string, length);
-        if (!length)
-            text_append(text, "\\ufffd");
-        else if (code == '\n')
-            text_append(text, "\\n");
-        else if (code >= 0)
-            text_format(text, "\\u%04x", code);
-        else if (*string == '"' || *string == '\\')
-            text_format(text, "\\%c", *string);
-        else
-            text_append_bytes(text, string, length);
-        string += length ? length : 1;
-    }
-    text_append(text, "\"");
-}
-
 void text_truncate(struct text *text, size_t length) {
     text->length = length;
     if (text->bytes)
@@ -111,21 +104,4 @@ const char *text_string(const struct text *text) {
 char *text_release(const struct text *text) {
     char *copy = malloc(text->length + 1);
     return copy ? memcpy(copy, text_string(text), text->length + 1) : NULL;
-}
-
-void text_begin_json_member(struct text *text, const char *key) {
-    if (text->length && !strchr("{[\n", text->bytes[text->length - 1]))
-        text_append(text, ", ");
-    if (key) {
-        text_append_json(text, key);
-        text_append(text, ": ");
-    }
-}
-
-void text_append_json_member(struct text *text, const char *key, const char *string) {
-    text_begin_json_member(text, key);
-    if (string)
-        text_append_json(text, string);
-    else
-        text_append(text, "null");
 }

@@ -18,15 +18,12 @@ void text_append_bytes(struct text *text, const char *bytes, size_t length);
 void text_append(struct text *text, const char *string);
 void text_format(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_vformat(struct text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+/* A new string in the arena. */
+const char *text_print(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+const char *text_vprint(struct arena *arena, const char *format, va_list arguments)
+    PRINTF_LIKE(2, 0);
 /* For a terminal: control characters and broken UTF-8 are written as \x escapes. */
 void text_append_printable(struct text *text, const char *string);
-/* As a JSON string, quotes included. */
-void text_append_json(struct text *text, const char *string);
-/* Begins a member of a JSON object, after a comma if one is due; with NULL, an element of a list.
- */
-void text_begin_json_member(struct text *text, const char *key);
-/* A whole member; a NULL string is null. */
-void text_append_json_member(struct text *text, const char *key, const char *string);
 void text_truncate(struct text *text, size_t length);
 const char *text_string(const struct text *text);
 /* A copy that the caller frees. */
@@ -34,5 +31,7 @@ char *text_release(const struct text *text);
 
 /* The length of the well-formed UTF-8 character at `string`, or 0. */
 size_t utf8_length(const char *string);
+/* The code of the character of that length if it is a C0 or C1 control, else -1. */
+int control_code(const char *string, size_t length);
 
 #endif

@@ -3,19 +3,17 @@
 #include "base/deep_stack.h"
 #include "check/checker.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const uint64_t SAMPLING_WORK_LIMIT = 30000000;
-
 static tv_verdict verdict_of(const tv_result *result) {
-    if (result->model)
-        return result->graph->incomplete & TV_GUARDS ? TV_UNKNOWN : TV_DIVERGES;
+    if ((result->model && !(result->graph->incomplete & TV_GUARDS)) || result_wrong_run(result))
+        return TV_DIVERGES;
     if (result->rejects_hints || result->acceptance == ACCEPTS_NONE)
         return TV_DEAD;
-    bool proved = !result->undecided.count && result->acceptance == ACCEPTS_SOME &&
-                  result->traced_failure.step == NO_STEP && !(result->graph->incomplete & TV_STEPS);
+    bool proved = !result->model && !result->undecided.count &&
+                  result->acceptance == ACCEPTS_SOME && result->traced_failure.step == NO_STEP &&
+                  !(result->graph->incomplete & TV_STEPS);
     return proved ? TV_VALID : TV_UNKNOWN;
 }
 
@@ -23,9 +21,18 @@ static void conclude(struct checker *c) {
     tv_result *result = c->result;
     memset(result->settled, 0, sizeof result->settled);
     result->undecided.count = 0;
+    id_set_clear(&result->exempt);
+    result->assumes_exact_floats = false;
     result->sent_to_z3 = 0;
     for (uint32_t i = 0; i < c->graph->steps.count; i++) {
-        enum step_state state = c->steps[c->steps[i].original].state;
+        const struct step_record *record = &c->steps[c->steps[i].original];
+        enum step_state state = record->state;
+        result->assumes_exact_floats |= record->exemption == EXEMPTION_PARTIAL;
+        /* Such a step cannot diverge, so it casts no doubt on a divergence that comes later. */
+        if (record->exemption == EXEMPTION_MAYBE_TOTAL && !result->model) {
+            id_set_add(&result->arena, &result->exempt, i);
+            state = STEP_OPEN;
+        }
         if (i >= result_step(result) || result->acceptance == ACCEPTS_NONE)
             state = i == result_step(result) ? STEP_REFUTED : STEP_UNEXAMINED;
         else if (state == STEP_OPEN)
@@ -36,65 +43,25 @@ static void conclude(struct checker *c) {
         result->sent_to_z3 += c->steps[i].sent_to_z3;
     }
     result->verdict = verdict_of(result);
-    result->solver = c->solver.stats;
+    result->solver = c->inquiry.solver.stats;
+    result->out_of_time = c->inquiry.out_of_time;
+    result->sampling_seconds = c->search.sampling_seconds;
     result->total_seconds = clock_seconds() - c->start;
 }
 
-static void report_progress(struct checker *c) {
+static void report_progress(void *checker) {
     static const double INTERVAL = 0.2;
+    struct checker *c = checker;
     tv_result *result = c->result;
     bool news = c->reported_model != result->model || c->reported_acceptance != result->acceptance;
     if (!c->options.on_progress || (!news && clock_seconds() < c->next_report))
         return;
-    bool out_of_time = result->out_of_time;
-    result->out_of_time = true;
     conclude(c);
+    result->out_of_time = true;
     c->options.on_progress(result, c->options.context);
-    result->out_of_time = out_of_time;
     c->reported_model = result->model;
     c->reported_acceptance = result->acceptance;
     c->next_report = clock_seconds() + INTERVAL;
-}
-
-bool checker_has_time(struct checker *c) {
-    c->result->out_of_time |= clock_seconds() >= c->deadline;
-    return !c->result->out_of_time;
-}
-
-enum answer checker_ask(struct checker *c, struct query query, unsigned effort, unsigned attempt) {
-    if (!checker_has_time(c))
-        return ANSWER_UNKNOWN;
-    report_progress(c);
-    double seconds = fmin(c->options.step_timeout, c->deadline - clock_seconds());
-    enum answer answer =
-        solver_search(&c->solver, query, (struct budget){effort, seconds, attempt});
-    checker_has_time(c);
-    return answer;
-}
-
-bool checker_load_model(struct checker *c) {
-    for (uint32_t i = 0; i < c->solver.model.count; i++) {
-        struct binding binding = c->solver.model.items[i];
-        trial_set(
-            &c->trial, binding.input,
-            solver_model_value(&c->solver, binding, c->graph->inputs.items[binding.input].kind));
-    }
-    return trial_settle(&c->trial) &&
-           (c->result->acceptance == ACCEPTS_SOME || trial_is_accepted(&c->trial));
-}
-
-bool checker_may_evaluate(struct checker *c) {
-    return !c->options.no_algebra && c->trial.evaluator.work <= SAMPLING_WORK_LIMIT &&
-           checker_has_time(c);
-}
-
-bool checker_sample(struct checker *c, const struct sampling *sampling) {
-    if (!checker_may_evaluate(c))
-        return false;
-    double start = clock_seconds();
-    bool found = sample(sampling);
-    c->result->sampling_seconds += clock_seconds() - start;
-    return found;
 }
 
 static void list_steps(struct checker *c) {
@@ -117,8 +84,34 @@ static void shrink_divergence(struct checker *c) {
         trial_set(&c->trial, i, c->result->model[i]);
     trial_keep(&c->trial);
     report_progress(c);
-    shrink(c, step, RUN_DIVERGES);
+    shrink(&c->search, step, RUN_DIVERGES);
     record_divergence(c, step);
+}
+
+/* The run has ended by then, so these do not change the verdict. */
+static void list_lost_exceptions(struct checker *c) {
+    enum { MAX_EXAMINED = 16 };
+    for (uint32_t i = 0; i < c->may_lose_exception.count && i < MAX_EXAMINED; i++) {
+        uint32_t step = c->may_lose_exception.items[i];
+        struct lost_exception lost;
+        if (step == c->result->traced_failure.step || !find_lost_exception(&c->search, step) ||
+            !replay_lost_exception(c, step, &lost))
+            continue;
+        shrink(&c->search, step, RUN_RAISES);
+        replay_lost_exception(c, step, &lost);
+        VEC_PUSH(&c->result->arena, c->result->lost_exceptions, lost);
+    }
+}
+
+static struct search view_for_searches(struct checker *c) {
+    return (struct search){.graph = c->graph,
+                           .options = &c->options,
+                           .steps = c->steps,
+                           .acceptance = &c->result->acceptance,
+                           .arena = &c->arena,
+                           .trial = &c->trial,
+                           .meanings = &c->inquiry.solver.meanings,
+                           .inquiry = &c->inquiry};
 }
 
 static void run_stages(struct checker *c) {
@@ -126,7 +119,9 @@ static void run_stages(struct checker *c) {
     list_steps(c);
     report_progress(c);
     trial_init(&c->trial, &c->arena, c->graph);
-    solver_init(&c->solver, &result->escape, &c->graph->terms);
+    solver_init(&c->inquiry.solver, &result->escape, &c->graph->terms);
+    c->search = view_for_searches(c);
+    examine_traced_call(c);
     examine_acceptance(c);
     if (result->acceptance == ACCEPTS_SOME)
         record_divergence(c, NO_STEP);
@@ -135,13 +130,16 @@ static void run_stages(struct checker *c) {
             report_progress(c);
         scan_steps(c);
         c->next_report = 0;
-        bisect_open_steps(c);
+        decide_open_steps(c);
     }
     c->next_report = 0;
-    if (result->model)
+    if (result->model) {
         shrink_divergence(c);
-    else if (result->acceptance == ACCEPTS_SOME)
-        find_lost_exceptions(c);
+    } else if (result->acceptance == ACCEPTS_SOME) {
+        examine_exemptions(c);
+        c->next_report = 0;
+        list_lost_exceptions(c);
+    }
     conclude(c);
 }
 
@@ -163,16 +161,18 @@ tv_result *tv_check(const tv_graph *graph, const tv_options *options) {
         return result;
     struct checker c = {.graph = graph, .result = result, .start = clock_seconds()};
     c.options = options ? *options : (tv_options){0};
-    c.options.step_timeout =
+    c.inquiry.query_seconds =
         c.options.step_timeout > 0 ? c.options.step_timeout : TV_DEFAULT_STEP_TIMEOUT;
-    c.deadline = c.start + (c.options.timeout > 0 ? c.options.timeout : TV_DEFAULT_TIMEOUT);
+    c.inquiry.deadline = c.start + (c.options.timeout > 0 ? c.options.timeout : TV_DEFAULT_TIMEOUT);
+    c.inquiry.before_query = report_progress;
+    c.inquiry.context = &c;
     c.arena.escape = result->arena.escape = &result->escape;
     integer_store_init(&result->integers, &result->arena);
     result->traced_failure.step = NO_STEP;
-    result->bisected = !c.options.no_bisect;
+    result->seeks_first = !c.options.no_bisect;
 
     bool finished = run_on_deep_stack(run_check, &c);
-    solver_destroy(&c.solver);
+    solver_destroy(&c.inquiry.solver);
     trial_destroy(&c.trial);
     arena_clear(&c.arena);
     if (finished)

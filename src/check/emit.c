@@ -24,12 +24,12 @@ static void emit_steps(struct emitter *e) {
         uint32_t distinct = claims.nodes.count;
         if (intern_node(&solver->arena, &claims, step_key(step)) < distinct)
             continue;
-        struct obligation obligation = step_obligation(solver, step);
+        struct obligation obligation = step_obligation(&solver->meanings, step);
         text_truncate(&script, 0);
         text_format(&script, "; step %u holds if this is unsat; inputN is inputs[N] of the dump\n",
                     i);
         solver_print(solver,
-                     (struct query){.goal = obligation_divergence(solver, obligation),
+                     (struct query){.goal = obligation_divergence(&solver->logic, obligation),
                                     .fact_count = solver->facts.count},
                      &script);
         if (!e->receive(i, text_string(&script), e->context))

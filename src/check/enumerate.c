@@ -45,7 +45,8 @@ static bool find_box(struct checker *c, const struct step *step, logic_id premis
         struct axis *axis = &box->axes[box->axis_count];
         axis->input = inputs->items[box->axis_count];
         if (c->graph->inputs.items[axis->input].kind == VALUE_FLOAT ||
-            !solver_small_bounds(&c->solver, premise, axis->input, &axis->first, &axis->last))
+            !solver_small_bounds(&c->inquiry.solver, premise, axis->input, &axis->first,
+                                 &axis->last))
             return false;
         axis->at = axis->first;
         int64_t length = axis->last - axis->first + 1;
@@ -83,8 +84,8 @@ static bool is_rejected(struct checker *c, const struct box *box) {
     return false;
 }
 
-/* Unlike trial_run_step(), this does not pass what it cannot judge. */
-static bool surely_passes(struct trial *trial, const struct step *step, bool *widens) {
+/* Unlike trial_run_step(), this does not pass what it cannot judge, or what is exempt. */
+static bool surely_passes(struct trial *trial, const struct step *step) {
     for (uint32_t i = 0; i < step->given_count; i++)
         if (outcome_is_false(trial_evaluate(trial, step->given[i])))
             return true;
@@ -92,26 +93,25 @@ static bool surely_passes(struct trial *trial, const struct step *step, bool *wi
     struct outcome compiled = trial_evaluate(trial, step->compiled);
     if (expr.status == OUTCOME_RAISES)
         return true;
-    if (expr.status != OUTCOME_EXACT)
-        return false;
-    *widens |= expr.widens;
-    return expr.widens || (compiled.status == OUTCOME_EXACT &&
-                           (step->check ? value_truth(expr.value) == value_truth(compiled.value)
-                                        : !values_differ(expr.value, compiled.value)));
+    return expr.status == OUTCOME_EXACT && compiled.status == OUTCOME_EXACT &&
+           (step->check ? value_truth(expr.value) == value_truth(compiled.value)
+                        : !values_differ(expr.value, compiled.value));
 }
 
 bool settle_by_enumeration(struct checker *c, uint32_t index, logic_id premise) {
     const struct step *step = &c->graph->steps.items[index];
     struct trial *trial = &c->trial;
     struct box box = {0};
-    if (!checker_may_evaluate(c) || !find_box(c, step, premise, &box))
+    if (!search_may_evaluate(&c->search) || !find_box(c, step, premise, &box))
         return false;
     uint64_t work_limit = trial->evaluator.work + WORK_LIMIT;
-    bool proved = true, widens = false;
+    bool proved = true, exempts = false;
     do {
         move_to_point(c, &box);
-        if (!surely_passes(trial, step, &widens) && !is_rejected(c, &box)) {
-            proved = false;
+        if (!surely_passes(trial, step) && !is_rejected(c, &box)) {
+            struct outcome expr = trial_evaluate(trial, step->expr);
+            exempts |= expr.widens;
+            proved &= expr.widens;
             if (trial_run_step(trial, step) == RUN_DIVERGES && trial_settle(trial) &&
                 record_divergence(c, index)) {
                 trial_keep(trial);
@@ -122,6 +122,7 @@ bool settle_by_enumeration(struct checker *c, uint32_t index, logic_id premise) 
         if (++trial->evaluator.work > work_limit)
             return false;
     } while (next_point(&box));
-    c->result->assumes_exact_floats |= proved && widens;
+    if (proved && exempts)
+        c->steps[index].exemption = EXEMPTION_MAYBE_TOTAL;
     return proved;
 }

@@ -1,8 +1,7 @@
 #include "check/obligation.h"
 
-struct obligation step_obligation(struct solver *solver, const struct step *step) {
-    struct logic *logic = &solver->logic;
-    struct meanings *meanings = &solver->meanings;
+struct obligation step_obligation(struct meanings *meanings, const struct step *step) {
+    struct logic *logic = meanings->logic;
     logic_id given = LOGIC_TRUE;
     for (uint32_t i = 0; i < step->given_count; i++)
         given = logic_and(logic, given, meaning_holds(meanings, step->given[i]));
@@ -12,9 +11,9 @@ struct obligation step_obligation(struct solver *solver, const struct step *step
                                 .exact = logic_not(logic, expr.widens),
                                 .goes_on = LOGIC_TRUE};
     if (!step->internal) {
-        result.goes_on = logic_or(logic, expr.widens, expr.defined);
-        result.loses_exception =
-            logic_and(logic, logic_not(logic, result.goes_on), compiled.defined);
+        result.goes_on = expr.defined;
+        logic_id raises = logic_and(logic, result.exact, logic_not(logic, expr.defined));
+        result.loses_exception = logic_and(logic, raises, compiled.defined);
     }
     if (!step->check) {
         result.claim = logic_and(logic, compiled.defined, meanings_agree(meanings, expr, compiled));
@@ -22,16 +21,12 @@ struct obligation step_obligation(struct solver *solver, const struct step *step
     }
     logic_id asked = meaning_truth(meanings, expr), emitted = meaning_truth(meanings, compiled);
     result.claim = logic_and(logic, compiled.defined, logic_make(logic, L_EQ, asked, emitted));
-    logic_id passes = logic_implies(logic, logic_and(logic, given, result.exact),
-                                    logic_implies(logic, expr.defined, asked));
-    result.goes_on = step->internal
-                         ? passes
-                         : logic_or(logic, expr.widens, logic_and(logic, expr.defined, asked));
+    result.goes_on = step->internal ? logic_implies(logic, result.premise, asked)
+                                    : logic_and(logic, expr.defined, asked);
     return result;
 }
 
-logic_id obligation_divergence(struct solver *solver, struct obligation obligation) {
-    struct logic *logic = &solver->logic;
+logic_id obligation_divergence(struct logic *logic, struct obligation obligation) {
     return logic_and(logic, logic_and(logic, obligation.premise, obligation.exact),
                      logic_not(logic, obligation.claim));
 }

@@ -9,12 +9,12 @@ struct obligation {
     logic_id premise;         /* its `given` holds and `expr` does not raise */
     logic_id exact;           /* `expr` converts no integer beyond ±2^53 */
     logic_id claim;           /* `compiled` does not raise, and agrees */
-    logic_id goes_on;         /* true of every run that gets past the step without diverging */
+    logic_id goes_on;         /* the program gets past the step, exempt or not */
     logic_id loses_exception; /* `expr` ends the run by raising, and `compiled` returns */
 };
 
-struct obligation step_obligation(struct solver *solver, const struct step *step);
-logic_id obligation_divergence(struct solver *solver, struct obligation obligation);
+struct obligation step_obligation(struct meanings *meanings, const struct step *step);
+logic_id obligation_divergence(struct logic *logic, struct obligation obligation);
 logic_id input_bounds(struct solver *solver, const struct input *input);
 /* Assumes that the input is accepted. */
 void assume_accepted(struct solver *solver, const tv_graph *graph);

@@ -1,18 +1,6 @@
-/* Running the steps on a concrete input. Every divergence that is reported comes through here. */
+/* Running the steps on a concrete input. Every input that is reported comes through here, and
+ * takes no short cut through what was proved: the evaluator alone is trusted. */
 #include "check/checker.h"
-
-uint32_t replay(struct checker *c, uint32_t last, enum step_run *how) {
-    for (uint32_t i = 0; i <= last && i < c->graph->steps.count; i++) {
-        const struct step_record *record = &c->steps[i];
-        if (record->original != i || (record->never_ends_run && record->state != STEP_OPEN))
-            continue;
-        *how = trial_run_step(&c->trial, &c->graph->steps.items[i]);
-        if (*how != RUN_PASSES)
-            return i;
-    }
-    *how = RUN_PASSES;
-    return NO_STEP;
-}
 
 static struct outcome kept_outcome(struct checker *c, term_id term) {
     struct outcome outcome = trial_evaluate(&c->trial, term);
@@ -27,7 +15,7 @@ struct failure describe_failure(struct checker *c, uint32_t step) {
     return failure;
 }
 
-struct value *copy_model(struct checker *c) {
+static struct value *copy_model(struct checker *c) {
     struct value *model = arena_alloc(&c->result->arena, c->graph->inputs.count * sizeof *model);
     for (uint32_t i = 0; i < c->graph->inputs.count; i++)
         model[i] = value_copy(&c->result->integers, c->trial.values[i]);
@@ -44,15 +32,11 @@ static const struct condition *missed_guard(struct checker *c) {
     return NULL;
 }
 
-/* This takes no short cut through what was proved: it trusts the evaluator alone. */
 bool record_divergence(struct checker *c, uint32_t last_step) {
     tv_result *result = c->result;
     const tv_graph *graph = c->graph;
-    uint32_t step = 0;
-    enum step_run how = RUN_PASSES;
-    for (; step <= last_step && step < graph->steps.count; step++)
-        if ((how = trial_run_step(&c->trial, &graph->steps.items[step])) != RUN_PASSES)
-            break;
+    enum step_run how;
+    uint32_t step = trial_run(&c->trial, last_step, &how);
     if (how != RUN_DIVERGES || step > result_step(result) || !trial_is_accepted(&c->trial))
         return false;
     result->acceptance = ACCEPTS_SOME;
@@ -64,5 +48,15 @@ bool record_divergence(struct checker *c, uint32_t last_step) {
            (how = trial_run_step(&c->trial, &graph->steps.items[step])) <= RUN_DIVERGES)
         if (how == RUN_DIVERGES)
             VEC_PUSH(&result->arena, result->failures, describe_failure(c, step));
+    return true;
+}
+
+bool replay_lost_exception(struct checker *c, uint32_t step, struct lost_exception *lost) {
+    enum step_run how;
+    if (trial_run(&c->trial, step, &how) != step || how != RUN_RAISES ||
+        trial_evaluate(&c->trial, c->graph->steps.items[step].compiled).status != OUTCOME_EXACT ||
+        !trial_is_accepted(&c->trial))
+        return false;
+    *lost = (struct lost_exception){describe_failure(c, step), copy_model(c)};
     return true;
 }

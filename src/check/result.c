@@ -25,7 +25,8 @@ const char *tv_verdict_name(tv_verdict verdict) {
 }
 
 size_t tv_result_step(const tv_result *result) {
-    return tv_result_verdict(result) == TV_DIVERGES ? result_step(result) : SIZE_MAX;
+    return tv_result_verdict(result) == TV_DIVERGES && result->model ? result_step(result)
+                                                                     : SIZE_MAX;
 }
 
 size_t tv_result_undecided_count(const tv_result *result) {

@@ -41,6 +41,11 @@ struct lost_exception {
     struct value *model;
 };
 
+struct broken_assumption {
+    const struct condition *condition;
+    term_id part; /* of the condition; false of the traced call */
+};
+
 enum acceptance {
     ACCEPTS_UNKNOWN, /* no accepted input was found */
     ACCEPTS_SOME,
@@ -54,16 +59,18 @@ struct tv_result {
     const tv_graph *graph;
     tv_verdict verdict;
 
-    struct value *model;          /* by input; NULL unless a divergence was replayed */
-    VEC(struct failure) failures; /* the first; without bisection, all under the model */
-    bool bisected;
+    struct value *model;                  /* by input; NULL unless a divergence was replayed */
+    VEC(struct failure) failures;         /* the first; unless `seeks_first`, all under the model */
+    bool seeks_first;                     /* the steps before a divergence are still decided */
     const struct condition *missed_guard; /* dropped by the user, and false of the model */
 
     enum acceptance acceptance;
     id_list contradictory;                 /* with ACCEPTS_NONE: the conditions involved */
-    const struct condition *rejects_hints; /* a guard that is false of the traced call */
-    struct failure traced_failure;         /* where the traced call raises; else NO_STEP */
+    const struct condition *rejects_hints; /* a guard or assumption; false of the traced call */
+    VEC(struct broken_assumption) broken_assumptions;
+    struct failure traced_failure; /* where the traced call raises; else NO_STEP */
     id_list undecided;
+    struct id_set exempt; /* undecided steps that were exempt on every input found */
     bool out_of_time;
     bool assumes_exact_floats; /* a proof left out integers beyond ±2^53 */
     VEC(struct lost_exception) lost_exceptions;
@@ -76,6 +83,11 @@ struct tv_result {
 
 static inline uint32_t result_step(const tv_result *result) {
     return result->failures.count ? result->failures.items[0].step : NO_STEP;
+}
+
+/* The run that refutes the graph, unless a step does so too. */
+static inline const struct paired_run *result_wrong_run(const tv_result *result) {
+    return result->model ? NULL : observed_fault(&result->graph->observation);
 }
 
 #endif

@@ -63,6 +63,11 @@ static void follow_equation(struct trial *t, term_id condition, uint32_t changed
     }
 }
 
+void trial_trust_libm(struct trial *t, bool trusts) {
+    t->evaluator.trusts_libm = trusts;
+    evaluator_reset(&t->evaluator, t->values);
+}
+
 bool trial_within_bounds(struct trial *t, uint32_t input) {
     return !is_beyond(t, t->values[input], t->graph->inputs.items[input].min, ORDER_LESS) &&
            !is_beyond(t, t->values[input], t->graph->inputs.items[input].max, ORDER_GREATER);
@@ -127,14 +132,14 @@ enum step_run trial_run_step(struct trial *t, const struct step *step) {
         surely_given &= given.status == OUTCOME_EXACT;
     }
     struct outcome expr = trial_evaluate(t, step->expr);
-    if (expr.widens)
-        return RUN_PASSES;
     if (expr.status == OUTCOME_RAISES)
         return step->internal ? RUN_PASSES : RUN_RAISES;
     if (expr.status == OUTCOME_UNDECIDED && !step->internal)
         return RUN_MAY_END;
     if (expr.status != OUTCOME_EXACT || !surely_given)
         return in_doubt;
+    if (expr.widens) /* the sides are not compared, but the program still makes its check */
+        return step->check && !value_truth(expr.value) ? RUN_FAILS_CHECK : RUN_PASSES;
     struct outcome compiled = trial_evaluate(t, step->compiled);
     if (compiled.status == OUTCOME_RAISES)
         return RUN_DIVERGES;
@@ -145,6 +150,32 @@ enum step_run trial_run_step(struct trial *t, const struct step *step) {
     if (value_truth(expr.value) != value_truth(compiled.value))
         return RUN_DIVERGES;
     return value_truth(expr.value) ? RUN_PASSES : RUN_FAILS_CHECK;
+}
+
+uint32_t trial_run(struct trial *t, uint32_t last, enum step_run *how) {
+    uint32_t step = 0;
+    for (*how = RUN_PASSES; step <= last && step < t->graph->steps.count; step++)
+        if ((*how = trial_run_step(t, &t->graph->steps.items[step])) != RUN_PASSES)
+            break;
+    return step;
+}
+
+uint32_t trial_first_end(struct trial *t, uint32_t first, uint32_t end) {
+    for (; first < end; first++) {
+        const struct step *step = &t->graph->steps.items[first];
+        enum step_run how = step->internal && !step->check ? RUN_PASSES : trial_run_step(t, step);
+        if (how == RUN_RAISES || how == RUN_FAILS_CHECK)
+            break;
+    }
+    return first;
+}
+
+bool trial_is_claimed(struct trial *t, const struct step *step) {
+    for (uint32_t i = 0; i < step->given_count; i++)
+        if (!outcome_is_true(trial_evaluate(t, step->given[i])))
+            return false;
+    struct outcome expr = trial_evaluate(t, step->expr);
+    return expr.status < OUTCOME_UNDECIDED && !expr.widens;
 }
 
 const id_list *trial_step_inputs(struct trial *t, const struct step *step) {

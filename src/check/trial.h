@@ -26,7 +26,7 @@ struct trial {
 
 /* How one step goes, by the rules in docs/dump-format.md. */
 enum step_run {
-    RUN_PASSES, /* or is skipped, or cannot be judged but does not end the run */
+    RUN_PASSES, /* or is skipped or exempt, or cannot be judged but does not end the run */
     RUN_DIVERGES,
     RUN_RAISES,
     RUN_FAILS_CHECK,
@@ -45,6 +45,8 @@ bool trial_settle(struct trial *trial);
 void trial_keep(struct trial *trial);
 void trial_undo(struct trial *trial);
 
+/* Takes this machine's libm as exact, or stops doing so. Never for a counterexample. */
+void trial_trust_libm(struct trial *trial, bool trusts);
 static inline struct outcome trial_evaluate(struct trial *trial, term_id term) {
     return evaluate(&trial->evaluator, term);
 }
@@ -52,6 +54,12 @@ bool trial_within_bounds(struct trial *trial, uint32_t input);
 /* Evaluates every bound and condition afresh. */
 bool trial_is_accepted(struct trial *trial);
 enum step_run trial_run_step(struct trial *trial, const struct step *step);
+/* Runs the steps up to `last`, and returns the first that does not pass, or the one after them. */
+uint32_t trial_run(struct trial *trial, uint32_t last, enum step_run *how);
+/* The first step from `first` on that surely ends the run, or `end` if none before it does. */
+uint32_t trial_first_end(struct trial *trial, uint32_t first, uint32_t end);
+/* Whether the step is surely neither skipped nor exempt here, and `expr` returns. */
+bool trial_is_claimed(struct trial *trial, const struct step *step);
 
 /* The inputs of a step; valid until `walk` is used again. */
 const id_list *trial_step_inputs(struct trial *trial, const struct step *step);

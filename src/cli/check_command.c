@@ -1,10 +1,11 @@
 /* tv-check DUMP|FOLDER|- ... */
 #include "base/file.h"
+#include "cli/check_loop.h"
 #include "cli/commands.h"
 #include "cli/dump_paths.h"
 #include "cli/terminal.h"
-#include "cli/workers.h"
-#include "record/user_text.h"
+#include "dump/user_names.h"
+#include "dump/vocabulary.h"
 
 #include <tv/check.h>
 
@@ -21,7 +22,7 @@ struct options {
     bool json, all, stats, no_bisect, no_algebra;
     double timeout, step_timeout;
     long jobs;
-    const char *smt2_folder;
+    const char *smt2_folder, *fail_on;
 };
 
 struct run {
@@ -30,9 +31,7 @@ struct run {
     string_list paths, assumptions;
     uint64_t assumptions_used;
     bool seen[TV_ERROR + 1];
-    /* In a worker: */
-    const char *path;
-    int channel;
+    size_t with_skips, with_other_layout; /* how many dumps */
 };
 
 static char *render(const struct run *run, const tv_result *result, const char *path) {
@@ -42,26 +41,23 @@ static char *render(const struct run *run, const tv_result *result, const char *
     return (options->json ? tv_result_json : tv_result_text)(result, &report);
 }
 
-static void reply(const tv_result *result, void *context) {
+/* The notes say which assumptions fit the dump. */
+static char *render_in_worker(void *context, size_t job, const tv_result *result, uint64_t *notes) {
     const struct run *run = context;
-    char *text = render(run, result, run->path);
-    if (!text)
-        _exit(EXIT_FAILURE);
-    worker_reply(run->channel, (int)tv_result_verdict(result), run->assumptions_used, text);
-    free(text);
+    *notes = run->assumptions_used;
+    return render(run, result, run->paths.items[job]);
 }
 
 static void add_assumptions(struct run *run, tv_graph *graph) {
     run->assumptions_used = 0;
     for (uint32_t i = 0; i < run->assumptions.count; i++) {
-        char problem[256];
         const char *text = run->assumptions.items[i];
-        tv_expr condition = graph_parse_user_text(graph, text, problem, sizeof problem);
-        if (*problem)
-            graph_fail(graph, TV_INVALID, "--assume '%.100s', %s", text, problem);
-        if (condition)
-            tv_graph_condition(graph, TV_ASSUME, &(tv_condition){condition, .reason = "--assume"});
-        run->assumptions_used |= (uint64_t)(condition || tv_graph_status(graph) != TV_OK) << i;
+        struct user_term parsed = assume_user_text(graph, text, "--assume");
+        if (parsed.term && tv_graph_status(graph) == TV_OK)
+            graph->conditions.items[graph->conditions.count - 1].what_if = true;
+        if (*parsed.problem)
+            graph_fail(graph, TV_INVALID, "--assume '%.100s', %s", text, parsed.problem);
+        run->assumptions_used |= (uint64_t)(parsed.term || tv_graph_status(graph) != TV_OK) << i;
     }
 }
 
@@ -78,8 +74,9 @@ static bool write_smt2(size_t step, const char *script, void *context) {
 }
 
 static void emit_smt2(const struct run *run, tv_graph *graph, size_t job) {
-    const char *folder = run->options->smt2_folder, *slash = strrchr(run->path, '/');
-    const char *name = slash ? slash + 1 : strcmp(run->path, "-") == 0 ? "stdin" : run->path;
+    const char *path = run->paths.items[job];
+    const char *folder = run->options->smt2_folder, *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : strcmp(path, "-") == 0 ? "stdin" : path;
     struct smt2_files files = {.path.arena = run->arena};
     text_format(&files.path, "%s/", folder);
     if (run->paths.count > 1) /* dumps of different folders may share a name */
@@ -92,22 +89,13 @@ static void emit_smt2(const struct run *run, tv_graph *graph, size_t job) {
                    strerror(errno));
 }
 
-static void check_dump(void *context, size_t job, int channel) {
+static const tv_graph *load(void *context, size_t job) {
     struct run *run = context;
-    const struct options *options = run->options;
-    run->path = run->paths.items[job];
-    run->channel = channel;
-    tv_graph *graph = tv_graph_read(run->path);
+    tv_graph *graph = tv_graph_read(run->paths.items[job]);
     add_assumptions(run, graph);
-    if (options->smt2_folder)
+    if (run->options->smt2_folder)
         emit_smt2(run, graph, job);
-    reply(tv_check(graph, &(tv_options){.timeout = options->timeout,
-                                        .step_timeout = options->step_timeout,
-                                        .no_bisect = options->no_bisect,
-                                        .no_algebra = options->no_algebra,
-                                        .on_progress = reply,
-                                        .context = run}),
-          run);
+    return graph;
 }
 
 static void print_reply(struct run *run, tv_verdict verdict, const char *text) {
@@ -128,18 +116,29 @@ static void print_crash(struct run *run, const char *path, const char *cause) {
     tv_graph_destroy(graph);
 }
 
-static void finish_dump(void *context, size_t job, struct job_end ending) {
+static void print_verdict(void *context, size_t job, struct checked checked) {
     struct run *run = context;
-    const char *path = run->paths.items[job];
-    const char *cause = ending.crash > 0 ? strsignal(ending.crash) : "it failed";
-    if (!ending.reply) {
-        print_crash(run, path, cause);
-        return;
+    run->assumptions_used |= checked.notes;
+    run->with_skips += (checked.caveats & CAVEAT_SKIPS) != 0;
+    run->with_other_layout += (checked.caveats & CAVEAT_LAYOUT) != 0;
+    if (checked.text)
+        print_reply(run, checked.verdict, checked.text);
+    else
+        print_crash(run, run->paths.items[job], checked.cause);
+}
+
+/* An unknown or unchecked graph gives status 3 anyway. */
+static bool read_fail_on(struct arena *arena, const char *list, unsigned *caveats) {
+    char *rest = NULL, *words = arena_string(arena, list ? list : "");
+    for (char *word = strtok_r(words, ", ", &rest); word; word = strtok_r(NULL, ", ", &rest)) {
+        if (!is_among(word, "unknown unchecked skipped layout"))
+            return complain("--fail-on takes unknown, unchecked, skipped and layout, not '%s'",
+                            word);
+        *caveats |= is_among(word, "skipped")  ? CAVEAT_SKIPS
+                    : is_among(word, "layout") ? CAVEAT_LAYOUT
+                                               : 0;
     }
-    if (ending.crash)
-        complain("%s: the checker ended early (%s); this is what it had found", path, cause);
-    run->assumptions_used |= ending.reply->flags;
-    print_reply(run, (tv_verdict)ending.reply->status, ending.text);
+    return true;
 }
 
 static enum exit_code check_dumps(struct arena *arena, const struct arguments *arguments) {
@@ -154,21 +153,33 @@ static enum exit_code check_dumps(struct arena *arena, const struct arguments *a
         return EXIT_ERROR;
     }
     bool fine = true;
+    unsigned failing = 0;
+    if (!read_fail_on(arena, options->fail_on, &failing))
+        return EXIT_ERROR;
     for (uint32_t i = 0; i < arguments->operands.count; i++)
         fine &= add_dump_paths(arena, arguments->operands.items[i], &run.paths);
-    double timeout = options->timeout > 0 ? options->timeout : TV_DEFAULT_TIMEOUT;
-    fine &= workers_run(arena, &(struct workers){run.paths.count, (size_t)options->jobs,
-                                                 timeout + CHECK_GRACE_SECONDS, check_dump,
-                                                 finish_dump, &run});
+    tv_options checking = {.timeout = options->timeout,
+                           .step_timeout = options->step_timeout,
+                           .no_bisect = options->no_bisect,
+                           .no_algebra = options->no_algebra};
+    fine &= check_loop_run(arena, &(struct check_loop){run.paths, options->jobs, checking, load,
+                                                       render_in_worker, print_verdict, &run});
     for (uint32_t i = 0; i < run.assumptions.count; i++)
         if (!(run.assumptions_used >> i & 1))
             fine = complain("--assume '%s' fits no dump: it has a name that is not an input",
                             run.assumptions.items[i]);
     if (!fine || run.seen[TV_ERROR])
         return EXIT_ERROR;
-    return run.seen[TV_DIVERGES] || run.seen[TV_DEAD] ? EXIT_FOUND
-           : run.seen[TV_UNKNOWN]                     ? EXIT_UNDECIDED
-                                                      : EXIT_FINE;
+    bool has_failing_skips = (failing & CAVEAT_SKIPS) && run.with_skips;
+    if (has_failing_skips)
+        complain("--fail-on skipped: claims were skipped in %zu of the dumps", run.with_skips);
+    bool has_failing_layout = (failing & CAVEAT_LAYOUT) && run.with_other_layout;
+    if (has_failing_layout)
+        complain("--fail-on layout: a result has other strides than eager's in %zu of the dumps",
+                 run.with_other_layout);
+    return run.seen[TV_DIVERGES] || run.seen[TV_DEAD]                        ? EXIT_FOUND
+           : run.seen[TV_UNKNOWN] || has_failing_skips || has_failing_layout ? EXIT_UNDECIDED
+                                                                             : EXIT_FINE;
 }
 
 #define AT(field) offsetof(struct options, field)
@@ -178,6 +189,8 @@ static const struct option table[] = {
     {"all", 0, OPTION_FLAG, NULL, AT(all), "list every input and condition in a report"},
     {"assume", 0, OPTION_CONDITIONS, "CONDITION", AT(assumptions),
      "take it on trust, such as 'x.size(0) <= 4096'"},
+    {"fail-on", 0, OPTION_STRING, "LIST", AT(fail_on),
+     "status 3 for these: unknown, unchecked, skipped, layout"},
     {"timeout", 0, OPTION_SECONDS, "SECONDS", AT(timeout), "time for one dump (default 10)"},
     {"step-timeout", 0, OPTION_SECONDS, "SECONDS", AT(step_timeout),
      "time for one Z3 query (default 2)"},

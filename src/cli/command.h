@@ -4,6 +4,8 @@
 
 #include "base/arena.h"
 
+#include <tv/check.h>
+
 #include <stdbool.h>
 
 enum exit_code { EXIT_FINE, EXIT_FOUND, EXIT_ERROR, EXIT_UNDECIDED };
@@ -41,6 +43,7 @@ struct command {
     const char *description; /* for its own --help, exit status included */
     const struct option *options;
     size_t settings_size;
+    bool needs_deep_stack; /* it works on terms outside the library's public functions */
     enum exit_code (*run)(struct arena *arena, const struct arguments *arguments);
 };
 
@@ -56,5 +59,9 @@ enum request { REQUEST_RUN, REQUEST_HELP, REQUEST_VERSION, REQUEST_INVALID /* an
 enum request command_parse(struct arena *arena, const struct command *command, char **argv,
                            struct arguments *arguments);
 void command_print_help(const struct command *command);
+
+static inline double seconds_or_default(double seconds) {
+    return seconds > 0 ? seconds : TV_DEFAULT_TIMEOUT;
+}
 
 #endif

@@ -5,6 +5,6 @@
 #include "cli/command.h"
 
 extern const struct command check_command;
-extern const struct command_group cache_commands, bug_report_commands;
+extern const struct command_group recompile_commands, bug_report_commands, setup_commands;
 
 #endif

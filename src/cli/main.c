@@ -1,3 +1,4 @@
+#include "base/deep_stack.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 
@@ -7,7 +8,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static const struct command_group *const groups[] = {&cache_commands, &bug_report_commands};
+static const struct command_group *const groups[] = {&recompile_commands, &bug_report_commands,
+                                                     &setup_commands};
 
 static const struct command *find_command(const char *word) {
     for (size_t i = 0; word && i < COUNT_OF(groups); i++)
@@ -25,12 +27,41 @@ static void list_commands(void) {
     }
 }
 
+struct deep_call {
+    struct arena *arena;
+    const struct arguments *arguments;
+    const struct command *command;
+    enum exit_code code;
+    jmp_buf escape;
+};
+
+static bool call_command(void *context) {
+    struct deep_call *call = context;
+    if (setjmp(call->escape))
+        return false;
+    call->code = call->command->run(call->arena, call->arguments);
+    return true;
+}
+
+/* Its worker processes inherit the stack. */
+static enum exit_code run_deeply(struct arena *arena, const struct arguments *arguments,
+                                 const struct command *command) {
+    struct deep_call call = {arena, arguments, command, .code = EXIT_ERROR};
+    jmp_buf *outer = arena->escape;
+    arena->escape = &call.escape;
+    if (!run_on_deep_stack(call_command, &call))
+        complain("out of memory");
+    arena->escape = outer;
+    return call.code;
+}
+
 static enum exit_code run(struct arena *arena, char **argv) {
     const struct command *command = find_command(*argv);
     struct arguments arguments;
     switch (command_parse(arena, command, command->name ? argv + 1 : argv, &arguments)) {
     case REQUEST_RUN:
-        return command->run(arena, &arguments);
+        return command->needs_deep_stack ? run_deeply(arena, &arguments, command)
+                                         : command->run(arena, &arguments);
     case REQUEST_HELP:
         command_print_help(command);
         if (!command->name)

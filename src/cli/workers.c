@@ -18,6 +18,8 @@
 #include <sys/prctl.h>
 #endif
 
+enum { EXIT_OUT_OF_MEMORY = 12 };
+
 struct job {
     pid_t process;
     int channel;
@@ -114,10 +116,7 @@ static void end(struct pool *pool, struct job *job, bool overdue) {
     int status = 0;
     while (waitpid(job->process, &status, 0) < 0 && errno == EINTR) {
     }
-    job->crash = overdue               ? 0
-                 : WIFSIGNALED(status) ? WTERMSIG(status)
-                 : WEXITSTATUS(status) ? -1
-                                       : 0;
+    job->crash = overdue ? 0 : WIFSIGNALED(status) ? WTERMSIG(status) : -WEXITSTATUS(status);
     job->ended = true;
     pool->ended++;
 }
@@ -192,4 +191,42 @@ bool workers_run(struct arena *arena, const struct workers *workers) {
         deliver(&pool);
     }
     return true;
+}
+
+const char *job_end_cause(struct job_end ending) {
+    return ending.crash > 0                      ? strsignal(ending.crash)
+           : ending.crash == -EXIT_OUT_OF_MEMORY ? "out of memory"
+                                                 : "it failed";
+}
+
+struct single_job {
+    struct arena *arena;
+    void (*work)(struct arena *arena, int channel, const void *context);
+    const void *context;
+    struct job_end ending;
+};
+
+static void work_alone(void *context, size_t index, int channel) {
+    (void)index;
+    struct single_job *job = context;
+    if (setjmp(*job->arena->escape))
+        _exit(EXIT_OUT_OF_MEMORY);
+    job->work(job->arena, channel, job->context);
+}
+
+static void keep_ending(void *context, size_t index, struct job_end ending) {
+    (void)index;
+    struct single_job *job = context;
+    if (ending.reply)
+        ending.reply = arena_copy(job->arena, ending.reply, sizeof *ending.reply);
+    ending.text = arena_string(job->arena, ending.text);
+    job->ending = ending;
+}
+
+struct job_end worker_run_one(struct arena *arena, double seconds,
+                              void (*work)(struct arena *arena, int channel, const void *context),
+                              const void *context) {
+    struct single_job job = {arena, work, context, .ending.text = ""};
+    workers_run(arena, &(struct workers){1, 1, seconds, work_alone, keep_ending, &job});
+    return job.ending;
 }

@@ -17,11 +17,11 @@ struct reply {
 struct job_end {
     const struct reply *reply; /* NULL if it sent none */
     const char *text;
-    int crash; /* the signal that ended it other than by our timeout, or -1 for a failed exit */
+    int crash; /* the signal that ended it other than by our timeout, or minus its exit status */
 };
 
-/* What a check gets beyond its timeout, to shrink a model and write its report. */
-static const double CHECK_GRACE_SECONDS = 0.5;
+/* Why it crashed, or sent no reply. */
+const char *job_end_cause(struct job_end ending);
 
 struct workers {
     size_t job_count;
@@ -34,6 +34,10 @@ struct workers {
 
 /* False, after a message, if no process could be started. */
 bool workers_run(struct arena *arena, const struct workers *workers);
+/* A single job, whose last reply lives in the arena. The worker has its own copy of the arena. */
+struct job_end worker_run_one(struct arena *arena, double seconds,
+                              void (*work)(struct arena *arena, int channel, const void *context),
+                              const void *context);
 void worker_reply(int channel, int status, uint64_t flags, const char *text);
 
 #endif

@@ -57,12 +57,14 @@ term_id term_make(struct term_table *terms, enum op op, term_id a, term_id b, te
     for (int i = 0; i < (int)COUNT_OF(node.arg); i++)
         if (i < operators[op].arity && node.arg[i] == TERM_NONE)
             return TERM_NONE;
-    /* -3 is one constant, so that printing and parsing again gives the same term. */
+    /* -3 is one constant, so that printing and parsing again gives the same term. Constants have
+     * only one NaN, whose negation has another sign. */
     if (op == OP_NEGATE && term_node(terms, a).op == OP_CONSTANT) {
         struct value value = term_value(terms, a);
-        return term_constant(terms, value.kind == VALUE_FLOAT
-                                        ? value_float(-value.real)
-                                        : value_int(int_neg(&terms->integers, value.num)));
+        if (value.kind != VALUE_FLOAT)
+            return term_constant(terms, value_int(int_neg(&terms->integers, value.num)));
+        if (!isnan(value.real))
+            return term_constant(terms, value_float(-value.real));
     }
     return add_node(terms, node);
 }

@@ -69,14 +69,18 @@ static const void *shared_copy(tv_graph *graph, struct interner *interner, const
     return interner->keys.items[id].bytes;
 }
 
-const char *graph_string(tv_graph *graph, const char *string) {
+/* Inlined after a setjmp, it makes GCC warn that its argument may be clobbered. */
+__attribute__((noinline)) const char *graph_string(tv_graph *graph, const char *string) {
     return string ? shared_copy(graph, &graph->strings, string, strlen(string) + 1) : NULL;
 }
 
+bool is_usable_name(const char *name) {
+    return name && name[strspn(name, "0123456789.+-~() \t\r\n")] && !is_keyword(name) &&
+           !strchr(" \t\r\n", *name);
+}
+
 const char *graph_add_name(tv_graph *graph, const char *name, term_id term) {
-    /* Otherwise the name would change what a literal or an operator means. */
-    if (!name || !name[strspn(name, "0123456789.+-~() \t\r\n")] || is_keyword(name) ||
-        strchr(" \t\r\n", *name))
+    if (!is_usable_name(name))
         graph_fail(graph, TV_INVALID, "\"%.100s\" cannot be used as a name", name ? name : "");
     else if (names_find(&graph->names, name))
         graph_fail(graph, TV_INVALID, "the name %.200s is declared twice", name);
@@ -177,6 +181,27 @@ tv_status tv_graph_mark_incomplete(tv_graph *graph, tv_part part) {
     return TV_OK;
 }
 
+tv_status graph_add_gap(tv_graph *graph, const char *what, const char *why) {
+    GRAPH_ENTER(graph, tv_graph_status(graph));
+    struct unrecorded gap = {graph_string(graph, what), graph_string(graph, why)};
+    VEC_PUSH(&graph->arena, graph->gaps, gap);
+    return TV_OK;
+}
+
+tv_status graph_add_premise(tv_graph *graph, const char *premise) {
+    GRAPH_ENTER(graph, tv_graph_status(graph));
+    const char *kept = graph_string(graph, premise);
+    VEC_PUSH(&graph->arena, graph->premises, kept);
+    return TV_OK;
+}
+
+tv_status graph_mark_unchecked(tv_graph *graph, const char *reason) {
+    GRAPH_ENTER(graph, tv_graph_status(graph));
+    graph->unchecked = graph_string(graph, reason);
+    graph->incomplete |= TV_STEPS;
+    return TV_OK;
+}
+
 size_t graph_skipped_count(const tv_graph *graph) {
     size_t count = 0;
     for (uint32_t i = 0; i < graph->skipped.count; i++)
@@ -200,4 +225,37 @@ void graph_link_conditions(struct arena *arena, struct links *links, const tv_gr
             term_walk_add(arena, &walk, &graph->terms, graph->conditions.items[i].term);
         links_add(arena, links, &walk.inputs);
     }
+}
+
+static const struct paired_run *copy_run(tv_graph *graph, const struct paired_run *run) {
+    if (!run)
+        return NULL;
+    struct paired_run *copy = arena_copy(&graph->arena, run, sizeof *run);
+    const char **texts[] = {&copy->name, &copy->eager, &copy->compiled,       &copy->first_wrong,
+                            &copy->node, &copy->stage, &copy->custom_operator};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = graph_string(graph, *texts[i]);
+    copy->stack = copy_stack(graph, run->stack.frames, run->stack.depth);
+    memset(&copy->model, 0, sizeof copy->model);
+    for (uint32_t i = 0; i < run->model.count; i++) {
+        struct named_number each = run->model.items[i];
+        each.source = graph_string(graph, each.source);
+        VEC_PUSH(&graph->arena, copy->model, each);
+    }
+    return copy;
+}
+
+tv_status graph_observe(tv_graph *graph, const struct observation *observation) {
+    GRAPH_ENTER(graph, tv_graph_status(graph));
+    graph->observation =
+        (struct observation){.calls = observation->calls,
+                             .has_gradients = observation->has_gradients,
+                             .difference = copy_run(graph, observation->difference),
+                             .counterexample = copy_run(graph, observation->counterexample)};
+    for (uint32_t i = 0; i < observation->left_out.count; i++) {
+        struct skip each = observation->left_out.items[i];
+        each.reason = graph_string(graph, each.reason);
+        VEC_PUSH(&graph->arena, graph->observation.left_out, each);
+    }
+    return TV_OK;
 }

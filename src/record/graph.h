@@ -5,6 +5,7 @@
 #include "base/links.h"
 #include "expr/parse.h"
 #include "expr/print.h"
+#include "record/observation.h"
 #include "record/symbol.h"
 
 #include <tv/record.h>
@@ -24,11 +25,6 @@ struct definition {
     term_id term;
 };
 
-struct stack {
-    const tv_frame *frames;
-    size_t depth;
-};
-
 struct step {
     term_id expr, compiled;
     const term_id *given;
@@ -43,13 +39,14 @@ struct step {
 struct condition {
     tv_role role;
     term_id term;
+    bool what_if; /* an assumption that is asked about a stored dump, and is no part of it */
     const char *reason, *node;
     struct stack stack;
 };
 
-struct skip {
-    const char *reason;
-    size_t count;
+/* A part of the compile that was not recorded. */
+struct unrecorded {
+    const char *what, *why;
 };
 
 struct tv_graph {
@@ -69,11 +66,15 @@ struct tv_graph {
     VEC(struct condition) conditions;
     VEC(struct skip) skipped;
     unsigned incomplete; /* tv_part flags */
+    VEC(struct unrecorded) gaps;
+    VEC(const char *) premises; /* what is taken on trust and no condition can say */
+    const char *unchecked;      /* why the graph that runs has no record, or NULL */
+    struct observation observation;
 
     double load_seconds;
 
     tv_status status;
-    char error[512];
+    char error[640];
 };
 
 /* Opens a public function that changes the graph: returns `failure` if the graph has an error,
@@ -94,6 +95,8 @@ tv_status graph_fail(tv_graph *graph, tv_status status, const char *format, ...)
 bool graph_owns(tv_graph *graph, tv_expr expr);
 /* One copy of each string; NULL stays NULL. */
 const char *graph_string(tv_graph *graph, const char *string);
+/* False if the name would change what a literal or an operator means. */
+bool is_usable_name(const char *name);
 /* Claims a name for a term; fails the graph if it cannot be used. */
 const char *graph_add_name(tv_graph *graph, const char *name, term_id term);
 /* NULL if the expression is not an input. */
@@ -123,6 +126,13 @@ static inline struct printer graph_printer(struct arena *arena, const tv_graph *
                             .input_name = input_name,
                             .context = graph};
 }
+
+/* What a report must say beside the verdict. Only an unchecked graph's verdict changes. */
+tv_status graph_add_gap(tv_graph *graph, const char *what, const char *why);
+tv_status graph_add_premise(tv_graph *graph, const char *premise);
+tv_status graph_mark_unchecked(tv_graph *graph, const char *reason);
+/* Copies all of it. */
+tv_status graph_observe(tv_graph *graph, const struct observation *observation);
 
 size_t graph_skipped_count(const tv_graph *graph);
 /* Links each condition, in order, to its inputs. A dropped guard mentions nothing. */

@@ -1,17 +1,19 @@
 #include "record/symbol.h"
 
-#include "base/sha256.h"
-
+#include <sha2.h>
 #include <stdio.h>
 #include <string.h>
 
 static uint32_t bucket_of(const char *source) {
-    uint32_t digest[SHA256_WORDS];
-    sha256(source, strlen(source), digest);
-    uint64_t rest = 0;
-    for (int i = 0; i < SHA256_WORDS; i++)
-        rest = (rest << 32 | digest[i]) % SYMBOL_BUCKETS;
-    return (uint32_t)rest;
+    SHA2_CTX hash;
+    uint8_t digest[SHA256_DIGEST_LENGTH];
+    SHA256Init(&hash);
+    SHA256Update(&hash, (const uint8_t *)source, strlen(source));
+    SHA256Final(digest, &hash);
+    uint32_t rest = 0;
+    for (size_t i = 0; i < sizeof digest; i++)
+        rest = (rest << 8 | digest[i]) % SYMBOL_BUCKETS;
+    return rest;
 }
 
 void symbol_preferred(const char *source, char symbol[SYMBOL_SIZE]) {

@@ -1,10 +1,10 @@
-"""Compile time with TV_CHECK=1 against without, beside PyTorch's own validator.
+"""Compile time and memory with TV_CHECK=1 against without, beside PyTorch's own validator.
 
     python tests/bench/compile_time.py [--z3-path FOLDER] [--backend NAME]... [MODEL]...
 
 A measurement is the CPU time of a compiled model's first call, child processes included, in a
-fork of one warmed-up process and with empty caches. The two sides of a ratio run at the same time
-on one core, so that whatever else slows the machine slows both alike. Prints Markdown.
+fork of one warmed-up process and with empty caches. The sides of a ratio run at the same time
+on one core, so that whatever else slows the machine slows all alike. Prints Markdown.
 """
 
 import argparse
@@ -18,11 +18,21 @@ import signal
 import statistics
 import sys
 import tempfile
+import time
 import traceback
 import warnings
 from pathlib import Path
 
-MODELS = ("bert", "llama", "gpt2", "resnet", "vit", "wav2vec2")
+MODELS = ("bert", "llama", "gpt2", "resnet", "vit", "wav2vec2", "wide")
+# Llama with 175 MB of weights, so that the copies and the eager run weigh something.
+WIDE = {
+    "hidden_size": 2048,
+    "intermediate_size": 4096,
+    "num_attention_heads": 16,
+    "num_key_value_heads": 16,
+    "vocab_size": 1000,
+}
+COMPARES = ("first", "all")
 # PyTorch's validator is stopped at this many times the plain compile time.
 BUILTIN_CAP = 10
 
@@ -31,6 +41,22 @@ def cpu_seconds():
     """Of this process and the children that it has waited for: the C++ compiler, `tv-check`."""
     usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     return sum(usage.ru_utime + usage.ru_stime for usage in usages)
+
+
+def peak_megabytes():
+    """Of the largest process: this one, or a fork of it, which counts the pages that they share."""
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return max(usage.ru_maxrss for usage in usages) / 1024
+
+
+def build(name):
+    import architectures
+    import torch
+
+    if name != "wide":
+        return architectures.build(name)
+    model, _ = architectures.build("llama", **WIDE)
+    return model, {"input_ids": torch.randint(97, (5, 99))}
 
 
 def warm_up(backend):
@@ -42,13 +68,14 @@ def warm_up(backend):
 
 
 def measure_here(name, backend, variant, cap):
-    import architectures
     import torch
     import tvcheck
 
-    model, inputs = architectures.build(name)
-    if variant == "checked":
+    model, inputs = build(name)
+    if variant in COMPARES:
         os.environ["TV_CHECK"] = "1"
+        # The corners' budget is of wall time, which the other sides on this core would stretch.
+        time.monotonic = cpu_seconds
         tvcheck.autoload()
     warm_up("aot_eager")
     if variant == "builtin":
@@ -58,18 +85,19 @@ def measure_here(name, backend, variant, cap):
     compiled = torch.compile(model, dynamic=True, backend=backend)
     gc.collect()  # This also copies the pages that a fork shares with its parent.
     start = cpu_seconds()
-    if variant != "checked":
+    if variant not in COMPARES:
         compiled(**inputs)
-        return cpu_seconds() - start
-    with tvcheck.validate() as run:
+        return cpu_seconds() - start, peak_megabytes(), 0
+    with tvcheck.validate(compare=variant) as run:
         compiled(**inputs)
-    # An undecided or unchecked graph would make the time meaningless.
-    assert run.valid, run
-    return cpu_seconds() - start
+    seconds = cpu_seconds() - start
+    # An undecided, unchecked or uncompared graph would make the time meaningless.
+    assert run.valid and any(graph.compared for graph in run.graphs), run
+    return seconds, peak_megabytes(), max(graph.compared for graph in run.graphs)
 
 
 def start(name, backend, variant, cap=None):
-    """Begin a measurement. The function returned waits for its seconds, or why it has none."""
+    """Begin a measurement. The function returned waits for its figures, or why it has none."""
     folder = tempfile.TemporaryDirectory()
     answer = Path(folder.name, "seconds")
     child = os.fork()
@@ -95,40 +123,46 @@ def start(name, backend, variant, cap=None):
     return finish
 
 
-def measure_pair(name, backend, variant):
-    running = [start(name, backend, each) for each in ("plain", variant)]
+def measure_together(name, backend, variants):
+    running = [start(name, backend, each) for each in variants]
     return [finish() for finish in running]
 
 
 def builtin_cell(name, backend, plain):
     if importlib.util.find_spec("z3") is None:
         return "needs z3"
-    seconds = start(name, backend, "builtin", BUILTIN_CAP * plain)()
-    return seconds if isinstance(seconds, str) else f"{seconds / plain:.1f}x"
+    figures = start(name, backend, "builtin", BUILTIN_CAP * plain)()
+    return figures if isinstance(figures, str) else f"{figures[0] / plain:.1f}x"
 
 
 def print_table(backend, options):
-    variant, title = ("plain", "off again") if options.control else ("checked", "`TV_CHECK=1`")
+    variants = ("plain",) * 3 if options.control else ("plain", *COMPARES)
     with_builtin = backend == "aot_eager" and not options.control
-    print(f"\nBackend `{backend}`, CPU seconds, median of {options.repeats}:\n")
-    headings = ["model", "off", title, "ratio", "range", *["PyTorch's validator"] * with_builtin]
-    print_row(headings)
+    print(f"\nBackend `{backend}`, median of {options.repeats}:\n")
+    headings = ["model", "CPU seconds", *variants[1:], "inputs", "peak MB", *variants[1:]]
+    print_row(headings := headings + ["PyTorch's validator"] * with_builtin)
     print_row(["---"] * len(headings))
     warm_up(backend)
-    total_plain = total_other = 0
+    totals = [0, 0, 0]
     for name in options.models:
-        pairs = [measure_pair(name, backend, variant) for _ in range(options.repeats)]
-        ratios = [other / plain for plain, other in pairs]
-        plain, other = pairs[ratios.index(statistics.median_high(ratios))]
-        total_plain, total_other = total_plain + plain, total_other + other
-        builtin = [builtin_cell(name, backend, plain)] if with_builtin else []
-        spread = f"{min(ratios):.3f} to {max(ratios):.3f}"
-        print_row([name, *time_cells(plain, other), spread, *builtin])
-    print_row(["all", *time_cells(total_plain, total_other), "", *[""] * with_builtin])
+        rounds = [measure_together(name, backend, variants) for _ in range(options.repeats)]
+        seconds, megabytes = (medians(rounds, figure) for figure in (0, 1))
+        totals = [total + each for total, each in zip(totals, seconds, strict=True)]
+        builtin = [builtin_cell(name, backend, seconds[0])] if with_builtin else []
+        inputs = str(rounds[0][-1][2])
+        print_row([name, *ratio_cells(seconds, 2), inputs, *ratio_cells(megabytes, 0), *builtin])
+    print_row(["all", *ratio_cells(totals, 2), *[""] * (len(headings) - 4)])
 
 
-def time_cells(plain, other):
-    return f"{plain:.2f}", f"{other:.2f}", f"{other / plain:.3f}x"
+def medians(rounds, figure):
+    """The plain side's, and that times each side's ratio to the plain side of its own round."""
+    plain = statistics.median(sides[0][figure] for sides in rounds)
+    ratios = [[side[figure] / sides[0][figure] for side in sides] for sides in rounds]
+    return [plain * statistics.median(each) for each in zip(*ratios, strict=True)]
+
+
+def ratio_cells(figures, digits):
+    return f"{figures[0]:.{digits}f}", *(f"{each / figures[0]:.2f}x" for each in figures[1:])
 
 
 def print_row(cells):
@@ -165,7 +199,7 @@ def main():
         torch.set_num_threads(1)
         torch.set_grad_enabled(False)
         for name in options.models:
-            architectures.build(name)  # imports its code, once for all forks
+            architectures.build("llama" if name == "wide" else name)  # imports it for all forks
         for backend in options.backend or ("aot_eager", "inductor"):
             print_table(backend, options)
 

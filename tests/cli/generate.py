@@ -81,6 +81,18 @@ def size_condition(rng, depth, names):
     return f"({left} {rng.choice(COMPARISONS)} {right})"
 
 
+def float_expression(rng, depth):
+    """Signs, scales and sums, among which many pairs are equal always, or nearly always."""
+    if depth <= 0:
+        return rng.choice(["x"] * 6 + ["y", "n", "1", "2", "2.0", "0.5", "4.0", "0.0", "0.1"])
+    left, right = float_expression(rng, depth - 1), float_expression(rng, depth - rng.randint(1, 2))
+    form = rng.choice(
+        ["({} + {})", "({} - {})", "({} * {})", "({} / {})", "(-{})"] * 3
+        + ["abs({})", "max({}, {})", "float({})", "math.trunc({})", "({} // {})", "({} % {})"]
+    )
+    return form.format(left, right)
+
+
 def outcomes(text, points):
     machine, values = Machine(), []
     for point in points:
@@ -120,6 +132,10 @@ def boxed_dump(rng, whole_language):
     if whole_language and not closed and rng.random() < 0.4:
         inputs[0] = {"symbol": "a", "type": "float"}
         axes[0] = [0.0, 0.1, 0.5, 1.0, -1.5, 3.0, 1e308, 5e-324, math.inf, -math.inf, math.nan]
+    elif whole_language and closed and rng.random() < 0.25:
+        low = 2**53 + rng.choice([-4, 1])  # across the end of the exact floats, or beyond it
+        inputs[0] |= {"min": str(low), "max": str(low + 8)}
+        axes[0] = range(low, low + 9)
     elif whole_language and not closed:
         axes[0] = [*axes[0][:6], 2**53 - 1, 2**53, 2**53 + 1, 2**1024]
     points = [dict(zip(names, values, strict=True)) for values in itertools.product(*axes)]
@@ -152,6 +168,8 @@ def boxed_dump(rng, whole_language):
             seen = [point for point, true in zip(seen, truths, strict=True) if true] or seen
         if rng.random() < 0.12:
             condition = size_condition(rng, 1, names)
+            if whole_language and rng.random() < 0.5:
+                condition = f"{rng.choice(names)} * 0.5 {rng.choice(COMPARISONS)} {leaf(rng)}"
             step = {"expr": condition, "compiled": f"not not {condition}", "check": True}
         else:
             step = near_identity(rng, make, seen)

@@ -229,8 +229,15 @@ class Oracle:
         roles = ("guards", "assume", "asserts")
         return all(self.holds(c, scope) for role in roles for c in self.dump.get(role, []))
 
-    def first_divergence(self, model):
-        """The index of the step that diverges on an accepted input, or None."""
+    def agrees(self, step, expected, scope):
+        try:
+            actual = self.value(step["compiled"], scope)
+        except RAISES:
+            return False
+        return bool(expected) == bool(actual) if step.get("check") else not differ(expected, actual)
+
+    def run(self, model):
+        """Each step that an input reaches: its index, whether it is exempt, and its test."""
         scope = self.scope(model)
         for index, step in enumerate(self.dump["steps"]):
             if not all(self.holds(condition, scope) for condition in step.get("given", [])):
@@ -238,20 +245,17 @@ class Oracle:
             try:
                 expected = self.value(step["expr"], scope)
             except RAISES:
-                if "given" in step or self.machine.widened:
+                if "given" in step:
                     continue
-                return None
-            if self.machine.widened:
-                continue
-            try:
-                actual = self.value(step["compiled"], scope)
-            except RAISES:
-                return index
-            if bool(expected) != bool(actual) if step.get("check") else differ(expected, actual):
-                return index
+                return
+            yield index, self.machine.widened, functools.partial(self.agrees, step, expected, scope)
             if step.get("check") and not expected:
-                return None
-        return None
+                return
+
+    def first_divergence(self, model):
+        """The index of the step that diverges on an accepted input, or None."""
+        steps = self.run(model)
+        return next((index for index, exempt, agrees in steps if not exempt and not agrees()), None)
 
     def confirms(self, result):
         model = result["model"]

@@ -1,6 +1,7 @@
 """Whole verdicts on random small dumps, against CPython on every point of a box."""
 
 import collections
+import contextlib
 import os
 import random
 
@@ -25,6 +26,19 @@ def brute_force(oracle, points):
         except UnspecifiedError:
             complete = False
     return accepted, steps - {None}, complete
+
+
+def excused_everywhere(oracle, points):
+    """The steps that are exempt on every point that gets to them, and wrong on some."""
+    covered, excused = set(), set()
+    for point in points:
+        with contextlib.suppress(UnspecifiedError):
+            for index, exempt, agrees in oracle.run(point) if oracle.accepts(point) else ():
+                if not exempt:
+                    covered.add(index)
+                elif not agrees():
+                    excused.add(index)
+    return excused - covered
 
 
 def confirmed(oracle, result):
@@ -56,7 +70,7 @@ def test_verdicts_agree_with_brute_force(tmp_path, whole_language, flags):
         if result["verdict"] == "dead":
             assert not accepted, shown
         if closed and complete and result["verdict"] == "valid":
-            assert accepted, shown
+            assert accepted and not excused_everywhere(oracle, points), shown
     assert min(verdicts["valid"], verdicts["diverges"]) > len(made) / 8, verdicts
     assert verdicts["unknown"] < len(made) / (2 if flags else 5), verdicts
 

@@ -95,7 +95,12 @@ def test_a_timeout_is_unknown(hard):
 def start_and_find_worker(*arguments):
     pipe = subprocess.PIPE
     process = subprocess.Popen(
-        [TV_CHECK, "--json", *arguments], stdout=pipe, stderr=pipe, text=True
+        [TV_CHECK, "--json", *arguments],
+        stdout=pipe,
+        stderr=pipe,
+        text=True,
+        # A shell's background job ignores SIGINT, and its children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
     while True:

@@ -195,3 +195,14 @@ def test_fuzz_targets_pass_their_seeds(target):
     expressions = list((ROOT / "tests" / "fuzz" / "seeds").iterdir())
     seeds = [*CASES.glob("*.json"), *KEPT] if target == "dump" else expressions
     assert seeds and run(*seeds, program=BUILD / "tests" / f"fuzz_{target}").returncode == 0
+
+
+@pytest.mark.parametrize("section", ["compile", "failure", "program", "question"])
+def test_a_check_ignores_the_sections_of_other_commands(tmp_path, section):
+    assert answer(tmp_path, CONTENT | {section: {"version": 99}})["verdict"] == "diverges"
+    assert answer(tmp_path, CONTENT | {section: 7})["verdict"] == "diverges"
+
+
+@pytest.mark.parametrize("ending", [b"\x00", b"\x00\xdc", b"\x00\xd8 \x00"])
+def test_damaged_utf_16_is_refused(tmp_path, ending):
+    assert "UTF-16 text is damaged" in answer(tmp_path, TEXT.encode("utf-16") + ending)["error"]

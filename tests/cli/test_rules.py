@@ -79,6 +79,27 @@ RULES = {
     "float-identity": Rule(
         Claim("", "x * 1.0 + 0.0", "x"), Claim("", "x * 3.0 / 3.0", "x"), z3_proves_it=False
     ),
+    "float-sign": Rule(
+        Claim("", "1 - 0.01 * x", "1.0 + -0.01 * x"),
+        Claim("", "-x // 2.0", "-(x // 2.0)"),
+        z3_proves_it=False,
+    ),
+    "float-reciprocal": Rule(
+        Claim("", "x / 2.0", "x * 0.5"), Claim("", "x / 5e-324", "x * math.inf"), z3_proves_it=False
+    ),
+    "float-double": Rule(
+        Claim("", "x + x", "2 * x"), Claim("", "x + -x", "0.0"), z3_proves_it=False
+    ),
+    "float-scale": Rule(
+        Claim("", "x * 2.0 * 4.0", "8.0 * x"),
+        Claim("", "x * 0.5 * 4.0", "2.0 * x"),
+        z3_proves_it=False,
+    ),
+    "float-whole": Rule(
+        Claim("", "float(a) - b", "float(int(float(a) - b))"),
+        Claim("", "float(a) / 2 - b", "float(int(float(a) / 2 - b))"),
+        z3_proves_it=False,
+    ),
     "float-rounds-once": Rule(
         Claim("b > 0", "float(a) / float(b)", "a / b"),
         Claim("", "x * 0.0", "0.0"),

@@ -37,6 +37,35 @@ def test_an_earlier_step_may_end_the_run(earlier, expected):
     assert verdict([earlier, WRONG_AT_5], inputs=SIZE) == expected
 
 
+BRANCH = [*SIZE, {"symbol": "b0", "type": "bool"}, {"symbol": "u0", "min": 0}]
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-algebra"]])
+@pytest.mark.parametrize(("inside", "taken"), [("b0", True), ("not b0", False)])
+def test_a_check_in_a_branch_binds_only_that_branch(flags, inside, taken):
+    def after_check(later, emitted="u0 < 4"):
+        steps = [step("u0 < 4", emitted, check=True, given=[inside]), later]
+        content = dump(steps, inputs=BRANCH)
+        result = check(content, *flags)
+        assert result["verdict"] == "valid" or Oracle(content).confirms(result)
+        return result.get("step"), result.get("model", {}).get("b0")
+
+    assert after_check(step("min(u0, 3)", "u0", given=[inside])) == (None, None)
+    assert after_check(step(f"min(u0, 3) if {inside} else u0", "u0")) == (None, None)
+    assert after_check(step("min(u0, 3)", "u0")) == (1, not taken)
+    assert after_check(step("n", "n"), emitted=f"u0 < 4 and {inside}") == (None, None)
+    for emitted in ("u0 < 3", "u0 < 5", "True", "u0 // 0"):
+        assert after_check(step("n", "n"), emitted) == (0, taken)
+
+
+@pytest.mark.parametrize("inside", ["b0", "not b0"])
+@pytest.mark.parametrize("condition", ["u0 > 4", "n > 12", "False", "1 // (n - 12)"])
+def test_a_check_in_a_branch_does_not_fail_the_traced_call(inside, condition):
+    steps = [step(condition, f"bool({condition})", check=True, given=[inside]), ("n + n", "2 * n")]
+    result = check(dump(steps, inputs=BRANCH))
+    assert (result["verdict"], result["warnings"]) == ("valid", [])
+
+
 def test_a_later_check_does_not_excuse_an_earlier_step():
     assert verdict([WRONG_AT_5, step("n != 5", "n != 5", check=True)]) == "diverges"
 
@@ -86,7 +115,7 @@ def test_the_first_step_that_any_input_breaks_is_reported():
 
 
 @pytest.mark.parametrize("wrong", range(7))
-def test_bisection_finds_the_first_of_several(wrong):
+def test_halving_finds_the_first_of_several(wrong):
     steps = [(f"n + {i}", f"{i} + n") for i in range(wrong)]
     steps += [(f"n == {1000 - i}", "False") for i in range(wrong, 7)]
     assert check(dump(steps, inputs=SIZE), "--no-algebra")["step"] == wrong
@@ -126,7 +155,7 @@ def test_dead_names_what_is_involved():
         ({"guards": ["n > 12"]}, "dead"),
         ({"guards": ["1 // (n - 12)"]}, "dead"),
         ({"guards": ["False"]}, "dead"),
-        ({"assume": ["n > 12"]}, "valid"),
+        ({"assume": ["n > 12"]}, "dead"),
         ({"guards": ["n != 12"], "steps": [WRONG_AT_5]}, "diverges"),
         ({"guards": ["mystery(n)"]}, "unknown"),
         ({"guards": ["n ** 0.145 > 1.4"]}, "valid"),

@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from tvcheck import checker
+from tvcheck.runner import checker
 
 
 def command(*arguments):

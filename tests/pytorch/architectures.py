@@ -69,9 +69,9 @@ ARCHITECTURES = {
 }  # fmt: skip
 
 
-def build(name, batch=5):
+def build(name, batch=5, **changes):
     """The model, in evaluation mode, and keyword arguments to call it with."""
     torch.manual_seed(0)
     settings, make_inputs = ARCHITECTURES[name]
-    config = transformers.AutoConfig.for_model(name, **settings)
+    config = transformers.AutoConfig.for_model(name, **settings | changes)
     return transformers.AutoModel.from_config(config).eval(), make_inputs(batch)

@@ -7,7 +7,8 @@ import sys
 import textwrap
 
 import pytest
-from tvcheck import TranslationValidationError, checker
+from tvcheck import TranslationValidationError
+from tvcheck.runner import checker
 
 
 def quick_and_full(names, quick):
@@ -60,6 +61,25 @@ class CompileRun:
         assert result["report"].splitlines()[0] in str(stopped.value)
         return self.dumps()[-1]["steps"][result["step"]], result
 
+    def differ(self, function, *args):
+        """Call `function`, which a comparison must stop. Returns what it saw, and the report."""
+        with pytest.raises(TranslationValidationError) as stopped:
+            function(*args)
+        result = self.results()[-1]
+        assert (result["verdict"], result["step"]) == ("diverges", None)
+        assert result["report"] in str(stopped.value)
+        return self.dumps()[-1]["comparison"]["difference"], str(stopped.value)
+
+    def left_out(self):
+        sections = (dump["comparison"] for dump in self.dumps())
+        return [each["reason"] for section in sections for each in section.get("left_out", ())]
+
+    def assert_agreed(self, left_out=()):
+        """Every graph was run beside eager, and only `left_out` was not."""
+        assert [x["report"] for x in self.results() if x["verdict"] == "diverges"] == []
+        assert set(self.left_out()) <= set(left_out)
+        assert self.dumps() and all(dump["comparison"]["calls"] for dump in self.dumps())
+
     def script(self, code, **variables):
         """Run `code` in a new Python. A variable given as None is unset."""
         path = self.folder / "script.py"
@@ -76,4 +96,5 @@ class CompileRun:
             cwd=self.folder,
             capture_output=True,
             text=True,
+            timeout=600,
         )

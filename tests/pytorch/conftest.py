@@ -55,6 +55,11 @@ def run(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def corners(monkeypatch):
+    monkeypatch.setenv("TV_CHECK_COMPARE", "all")
+
+
+@pytest.fixture
 def data_dependent():
     """Keep data-dependent sizes in the graph, where Dynamo would break it."""
     import torch

@@ -82,7 +82,7 @@ def write_program(seed):
 def examine(seed, folder):
     """Needs TV_CHECK=record, and TV_CHECK_DIR set to the empty `folder`."""
     import torch
-    from tvcheck import checker
+    from tvcheck.runner import checker
 
     source = write_program(seed)
     scope = {"math": math, "torch": torch, "F": torch.nn.functional}

@@ -6,7 +6,8 @@ import runpy
 import subprocess
 
 import torch
-from tvcheck import activation, checker
+from tvcheck.patching import activation
+from tvcheck.runner import checker
 
 
 def tv_check(*arguments, **options):

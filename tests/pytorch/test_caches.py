@@ -1,10 +1,10 @@
-"""A hit on PyTorch's caches brings back the steps of the cold compile, or says that it cannot."""
+"""A hit on PyTorch's caches brings back the steps of the cold compile, or counts as a miss."""
 
 import pytest
 import torch
 from test_inductor import plant_wrong_index
 from torch._dynamo.utils import counters
-from tvcheck import TranslationValidationError, activation
+from tvcheck.patching import activation
 
 CACHES = pytest.mark.parametrize("cache", ["aot_autograd", "inductor"])
 
@@ -56,22 +56,32 @@ def test_refuted_kernel_is_refuted_again(run, monkeypatch, cache, hits):
     assert (warm["stage"], warm["expr"], warm["stack"]) == ("inductor", cold["expr"], cold["stack"])
 
 
-def test_hit_on_an_unrecorded_compile_is_unknown(run, monkeypatch):
+@CACHES
+def test_entry_without_a_record_is_compiled_again_once(run, cache, hits):
     def function(x):
-        return x.flip(0) * 77
+        return x.flip(0) * len(cache) * 77
 
     activation.deactivate()
     try:
         compile_anew(function, torch.ones(5))
     finally:
         activation.activate()
-    compile_anew(function, torch.ones(5))
-    assert "TORCHINDUCTOR_CACHE_DIR" in run.warnings()[0]
-    assert run.dumps()[0]["incomplete"] == ["steps"]
-    assert run.verdicts() == ["unknown"]
-    monkeypatch.setenv("TV_CHECK", "strict")
-    with pytest.raises(TranslationValidationError):
+    for expected_hits in (0, 1):
         compile_anew(function, torch.ones(5))
+        assert hits() == expected_hits
+    run.assert_proved()
+    cold, warm = run.dumps()
+    assert claims(warm) == claims(cold) != set()
+
+
+@pytest.mark.full
+def test_first_checked_run_after_a_plain_one_finds_the_fault(run):
+    code = """
+        import torch
+        torch.compile(lambda x: x + torch.arange(len(x)) // 2 // -3, dynamic=True)(torch.ones(12))
+        """
+    assert run.script(code, TV_CHECK=None).returncode == 0
+    assert "TranslationValidationError" in run.script(code).stderr
 
 
 def test_hit_under_other_symbol_names(run):
@@ -95,7 +105,7 @@ def test_entry_with_steps_loads_without_the_adapter(run):
         import sys, torch
         torch.compile(lambda x: x.flip(0) * 66, dynamic=True)(torch.ones(5))
         hits = torch._dynamo.utils.counters["aot_autograd"]["autograd_cache_hit"]
-        print(hits, "tvcheck.trace" in sys.modules)
+        print(hits, "tvcheck.claims.trace" in sys.modules)
         """
     assert run.script(code).stdout == "0 True\n"
     assert run.script(code, TV_CHECK=None).stdout == "1 False\n"

@@ -10,7 +10,7 @@ import torch.fx.experimental._config
 from analysing import answer, command
 from torch._dynamo.testing import CompileCounterWithBackend
 from torch.fx.experimental.symbolic_shapes import guard_or_false
-from tvcheck.origins import ADAPTER_FOLDER
+from tvcheck.claims.origins import ADAPTER_FOLDER
 from tvcheck.recompiles import lookups
 
 
@@ -455,7 +455,8 @@ SCRIPT = """
 
 def test_the_lines_at_exit(run):
     done = run.script(SCRIPT.format(dynamic=None, sizes=(4, 5, 20)))
-    first, cause, last = done.stderr.splitlines()[-3:]
+    first, cause, last, totals = done.stderr.splitlines()[-4:]
+    assert totals == "tv-check: 3 graphs: 3 valid"
     assert first.startswith("tv-check: 1 avoidable recompile took ")
     assert "`step`" in cause and "a size first taken as static" in cause
     told = command(*last.partition("tv-check ")[2].split())
@@ -468,4 +469,5 @@ def test_the_lines_at_exit(run):
 def test_no_lines_at_exit_for_a_needed_recompile_or_without_checking(run, mode, dynamic):
     done = run.script(SCRIPT.format(dynamic=dynamic, sizes=(4, 5, 20)), TV_CHECK=mode)
     assert done.returncode == 0 and len(run.paths()) > 1
-    assert "tv-check" not in done.stderr
+    lines = [line for line in done.stderr.splitlines() if "tv-check" in line]
+    assert lines == ["tv-check: 2 graphs: 2 valid"] * (mode == "1")

@@ -2,8 +2,10 @@
 
 import pytest
 import torch
-from tvcheck import TranslationValidationError, checker, origins
+from tvcheck import TranslationValidationError
+from tvcheck.claims import origins
 from tvcheck.dump import assembly
+from tvcheck.runner import checker, validation
 
 
 def assert_runs_unchecked(run, cause):
@@ -30,7 +32,7 @@ def test_recorder_throws(run, monkeypatch, module, name):
     monkeypatch.setenv("TV_CHECK", "strict")
     monkeypatch.setattr(module, name, broken)
     assert_runs_unchecked(run, f"KeyError: '{name}'")
-    assert run.paths() == []
+    assert [result["unchecked"] for result in run.results()] == [f"KeyError: '{name}'"]
 
 
 @pytest.mark.parametrize(
@@ -67,7 +69,7 @@ def test_graph_is_checked_though_its_dump_cannot_be_saved(run):
     assert "was not saved" in warning
 
 
-def test_unsupported_pytorch(run):
+def test_pytorch_without_a_function_that_is_hooked(run):
     done = run.script(
         """
         import os, torch, torch._dynamo, tvcheck
@@ -77,8 +79,21 @@ def test_unsupported_pytorch(run):
         os.environ["TV_CHECK"] = "1"
         tvcheck.autoload()
         print(torch.compile(lambda x: x + 1, dynamic=True, backend="eager")(torch.ones(3)))
+        with torch._dynamo.config.patch(capture_dynamic_output_shape_ops=True):
+            torch.compile(lambda x: x.nonzero(), backend="eager")(torch.ones(3))
         """,
         TV_CHECK=None,
     )
     assert done.stdout == "tensor([2., 2., 2.])\n"
-    assert done.stderr.count("graphs go unchecked") == 1
+    assert "tv-check: 2 graphs: 1 valid, 1 unchecked" in done.stderr
+    assert all("create_unbacked_symbool" in result["report"] for result in run.results())
+
+
+def test_fault_of_a_hook_costs_no_later_graph(run, monkeypatch):
+    with monkeypatch.context() as broken:
+        broken.setattr(validation, "validate", lambda *_: 1 / 0)
+        torch.compile(lambda x: x + 1, backend="eager")(torch.ones(3))
+    torch.compile(lambda x: x + 2, backend="eager")(torch.ones(3))
+    assert run.verdicts() == ["unknown", "valid"]
+    assert "ZeroDivisionError" in run.warnings()[0]
+    assert "went unchecked" in run.warnings()[1]

@@ -10,8 +10,8 @@ import time
 from pathlib import Path
 
 import pytest
-from tvcheck import checker
 from tvcheck.dump import storage
+from tvcheck.runner import checker
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and O_TMPFILE")
 
@@ -146,7 +146,8 @@ def test_ranks_threads_and_forked_loaders_share_a_folder(run):
     for rank in [start(run, code, RANK=str(rank)) for rank in range(2)]:
         output, errors = rank.communicate()
         assert output == "50 55 60 65\n100 105\n", errors
-        assert "tv-check" not in errors
+        lines = sorted(line for line in errors.splitlines() if "tv-check" in line)
+        assert lines == ["tv-check: 1 graph: 1 valid"] * 2 + ["tv-check: 4 graphs: 4 valid"]
     assert run.verdicts() == ["valid"] * 12
     assert sorted(run.folder.glob("dumps/*/*")) == sorted(run.paths())
     folders = {path.parent.name for path in run.paths()}

@@ -49,4 +49,5 @@ def test_backward(run, name):
         *(torch.autograd.grad(each(*inputs).sum(), inputs) for each in (compiled, function))
     )
     run.assert_proved()
-    assert run.steps(stage="backward")
+    # The backward graph of a mask has no claim that the forward graph has not made.
+    assert run.steps(stage="inductor" if name == "boolean_mask" else "backward")

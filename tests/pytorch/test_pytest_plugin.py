@@ -131,3 +131,41 @@ def test_the_suite_is_the_first_to_import_torch(run):
     assert done.returncode == 0
     assert "torch" not in re.search("loaded: .*", done.stdout)[0]
     assert "no graph was compiled" in done.stdout
+
+
+def test_run_fails_if_validation_cannot_be_switched_on(run):
+    suite = """
+    def test_right():
+        manager = torch._dynamo.guards.CheckFunctionManager
+        build = manager.__init__
+
+        def with_other_parameters(self, code, graph, *rest, **options):
+            build(self, code, graph, *rest, **options)
+
+        manager.__init__ = with_other_parameters
+        call(lambda x: x[1:], 12)
+    """
+    done, outcomes = run_suite(run, PRELUDE + suite, "--tv-check")
+    assert (done.returncode, outcomes) == (1, {"test_right": "PASSED"})
+    assert "1 graph: 1 unchecked" in done.stdout
+    assert "validation could not be switched on" in done.stdout
+
+
+def test_run_does_not_start_without_the_checker(run):
+    done, _ = run_suite(run, LOADED, "--tv-check", TV_CHECK_BIN=str(run.folder / "absent"))
+    assert done.returncode == pytest.ExitCode.USAGE_ERROR
+    assert "cannot run the checker" in done.stderr
+
+
+@pytest.mark.full
+def test_fail_on_fails_the_test(run):
+    suite = """
+    def test_right():
+        call(lambda x: x[1:], 12)
+
+    def test_unchecked():
+        with contextlib.suppress(AssertionError):
+            torch.export.export(torch.nn.ReLU(), (torch.ones(2),)).run_decompositions()
+    """
+    _, outcomes = run_suite(run, PRELUDE + suite, "--tv-check", TV_CHECK_FAIL_ON="unchecked")
+    assert outcomes == {"test_right": "PASSED", "test_unchecked": "FAILED"}

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 import torch
-from tvcheck import TranslationValidationError, settings
+from tvcheck import TranslationValidationError
+from tvcheck.runner import settings
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "miscompile.py"
 

@@ -11,7 +11,7 @@ import sympy
 from torch._inductor.cpp_builder import get_cpp_compiler
 from torch.fx.experimental.symbolic_shapes import eval_is_non_overlapping_and_dense
 from torch.utils._sympy.functions import FloorDiv, Max, Min, PythonMod
-from tvcheck.terms import UnsupportedTermError, apply
+from tvcheck.claims.terms import UnsupportedTermError, apply
 from tvcheck.text import c_code, density, python_code
 from tvcheck.text.printer import Printer
 

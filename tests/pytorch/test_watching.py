@@ -94,7 +94,7 @@ def test_hooks_go_on_and_come_off_without_tv_check(run):
     done = run.script(
         """
         import sys, torch, tvcheck
-        from tvcheck import events
+        from tvcheck.runner import events
 
         def compile_wrong():
             torch.compiler.reset()
@@ -114,7 +114,7 @@ def test_hooks_go_on_and_come_off_without_tv_check(run):
             values = [value for module in modules for value in vars(module).values()]
             classes = [value for value in values if issubclass(type(value), type)]
             values += [value for each in classes for value in vars(each).values()]
-            return [*filter(is_hook, values), *events.listeners, *events.dump_extenders]
+            return [*filter(is_hook, values), *events.listeners]
 
         finders = list(sys.meta_path)
         for _ in range(2):

@@ -14,7 +14,7 @@ static void prove_steps(struct solver *solver, const tv_graph *graph) {
     assume_accepted(solver, graph);
     printf("{\"proved\": [");
     for (uint32_t i = 0; i < graph->steps.count; i++) {
-        struct obligation step = step_obligation(solver, &graph->steps.items[i]);
+        struct obligation step = step_obligation(&solver->meanings, &graph->steps.items[i]);
         logic_id premise = logic_and(&solver->logic, step.premise, step.exact);
         printf("%s%d", i ? ", " : "", solver_prove_thoroughly(solver, premise, step.claim));
         solver_assume(solver, step.goes_on);

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .bisection.in_process import Bisection, bisect
+    from .comparing import compare
     from .watching import Graph, Run, validate
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "TranslationValidationError",
     "autoload",
     "bisect",
+    "compare",
     "validate",
 ]
 
@@ -26,6 +28,7 @@ __all__ = [
 _LAZY = {
     "Bisection": "bisection.in_process",
     "bisect": "bisection.in_process",
+    "compare": "comparing",
     "Graph": "watching",
     "Run": "watching",
     "validate": "watching",
@@ -48,9 +51,11 @@ class TranslationValidationError(AssertionError):
 def autoload() -> None:
     """Start what the environment asks for. `import torch` calls this; a second call is harmless."""
     if os.environ.get("TV_CHECK", "") not in ("", "0"):
-        from .activation import activate
+        from .patching.activation import activate
+        from .runner.ledger import show_at_exit
 
         activate()
+        show_at_exit(os.getpid())
     if os.environ.get("TV_CHECK_CANARY", "") not in ("", "0"):
         from .canary.start import start
 

@@ -2,14 +2,16 @@
 
 import shlex
 import sys
-from collections import Counter
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 import pytest
 
-from . import TranslationValidationError, activation, settings, watching
+from . import TranslationValidationError, watching
+from .patching import activation
+from .runner import checker, ledger, settings
+from .runner.ledger import counted
 from .watching import Graph
 
 _MARKER = "max_recompiles"
@@ -25,15 +27,23 @@ class _Row(NamedTuple):
     detail: str
     steps: int
     skipped: int
+    is_rejected: bool
+    not_compared: list[str]
 
 
 class Session:
     def __init__(self, config: pytest.Config) -> None:
+        try:
+            if settings.read().checks:
+                checker.output_of(["--version"])
+        except (checker.CheckerError, OSError) as error:
+            raise pytest.UsageError(f"--tv-check cannot run the checker: {error}") from None
         stack = ExitStack()
         config.add_cleanup(stack.close)
         self._run = stack.enter_context(watching.watch())
         self._unreported: list[_Row] = []
         self._rows: list[_Row] = []
+        self._off: dict[str, None] = {}  # why validation could not be switched on
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, None, None]:
@@ -57,7 +67,7 @@ class Session:
 
     def _judge(self, item: pytest.Item) -> Generator[None, None, list[Graph]]:
         """Run a phase of a test. A bad graph fails it, even if the test swallowed the error."""
-        rejected_verdicts = settings.read().raises_on
+        options = settings.read()
         stopped = None
         try:
             yield
@@ -65,8 +75,8 @@ class Session:
             stopped = error
         finally:
             graphs = self._take_graphs(item.nodeid)
-        if rejected := [graph for graph in graphs if graph.verdict in rejected_verdicts]:
-            pytest.fail("\n\n".join(map(_with_dump, rejected)), pytrace=False)
+        if rejected := list(filter(None, (_rejection(graph, options) for graph in graphs))):
+            pytest.fail("\n\n".join(rejected), pytrace=False)
         if stopped is not None:
             raise stopped
         return graphs
@@ -76,25 +86,32 @@ class Session:
         del self._run.graphs[: len(graphs)]
         for graph in graphs:
             detail = graph.report if graph.verdict == "unchecked" else str(graph.dump or "")
-            row = _Row(test, graph.verdict, str(graph), detail, graph.steps, graph.skipped)
-            self._unreported.append(row)
+            counts = graph.steps, graph.skipped
+            is_rejected = _rejection(graph, settings.read()) is not None
+            left_out = [] if is_rejected else list(graph.not_compared)
+            self._unreported.append(
+                _Row(test, graph.verdict, str(graph), detail, *counts, is_rejected, left_out)
+            )
         return graphs
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self) -> Generator[None, Any, Any]:
         report = yield
         report.tv_check_graphs = [list(row) for row in self._unreported]
+        report.tv_check_off = _why_off()
         self._unreported.clear()
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._rows += (_Row(*row) for row in getattr(report, "tv_check_graphs", ()))
+        self._off.update(dict.fromkeys(getattr(report, "tv_check_off", ())))
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         self._take_graphs(_NO_TEST)
         self._rows += self._unreported
-        unowned = {row.verdict for row in self._rows if row.test == _NO_TEST}
-        if session.exitstatus == pytest.ExitCode.OK and unowned & {*settings.read().raises_on}:
+        self._off.update(dict.fromkeys(_why_off()))
+        has_unowned = any(row.is_rejected for row in self._rows if row.test == _NO_TEST)
+        if session.exitstatus == pytest.ExitCode.OK and (has_unowned or self._off):
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
@@ -102,10 +119,18 @@ class Session:
         for row in self._rows:
             if row.verdict not in ("valid", "recorded"):
                 terminalreporter.line(f"{row.test}\n    {row.title}\n    {row.detail}".rstrip())
-        if activation.is_active():
-            terminalreporter.line(_totals(self._rows))
-        else:
-            terminalreporter.line("graphs went unchecked: this PyTorch is not supported", red=True)
+        for line in ledger.not_compared(row.not_compared for row in self._rows):
+            terminalreporter.line(line)
+        terminalreporter.line(_totals(self._rows))
+        for reason in self._off:
+            terminalreporter.line(f"validation could not be switched on: {reason}", red=True)
+
+
+def _why_off() -> list[str]:
+    """The lost hooks without which no graph of torch.compile gets a verdict."""
+    return [
+        each.explanation for each in activation.missing() if "dynamo" in each.hook.loss.unchecked
+    ]
 
 
 def _recompile_limit(item: pytest.Item) -> int | None:
@@ -118,12 +143,16 @@ def _recompile_limit(item: pytest.Item) -> int | None:
     pytest.fail(f"{_MARKER} takes one count of 0 or more, as in {_MARKER}(2)", pytrace=False)
 
 
-def _with_dump(graph: Graph) -> str:
-    return graph.report + (f"\n\nThe dump is {graph.dump}" if graph.dump else "")
+def _rejection(graph: Graph, options: settings.Settings) -> str | None:
+    objection = options.objection(graph.verdict, graph.skipped, graph.incomplete, graph.differs)
+    if objection is None:
+        return None
+    report = f"{graph}: {graph.report}" if graph.verdict == "unchecked" else graph.report
+    return report + (f"\n\nThe dump is {graph.dump}" if graph.dump else "") + objection
 
 
 def _too_many(recompiles: Sequence[Graph], limit: int) -> str:
-    lines = [f"{_count(len(recompiles), 'recompile')}, where {_MARKER} allows {limit}:"]
+    lines = [f"{counted(len(recompiles), 'recompile')}, where {_MARKER} allows {limit}:"]
     lines += (f"    {each.file}:{each.line}: {each.name} [{each.id}]" for each in recompiles)
     if (dump := recompiles[-1].dump) is not None:
         lines.append(f"For their causes: tv-check explain {shlex.quote(str(dump.parent))}")
@@ -133,13 +162,7 @@ def _too_many(recompiles: Sequence[Graph], limit: int) -> str:
 def _totals(rows: Sequence[_Row]) -> str:
     if not rows:
         return "no graph was compiled"
-    verdicts = Counter(row.verdict for row in rows)
-    counts = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common())
-    steps = _count(sum(row.steps for row in rows), "step")
+    steps = counted(sum(row.steps for row in rows), "step")
     if skipped := sum(row.skipped for row in rows):
-        steps += f", and {_count(skipped, 'claim')} not recorded"
-    return f"{_count(len(rows), 'graph')}: {counts} ({steps})"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+        steps += f", and {counted(skipped, 'claim')} not recorded"
+    return f"{ledger.totals([row.verdict for row in rows])} ({steps})"

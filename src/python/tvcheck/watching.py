@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from . import activation, events, notices, settings
+from .patching import activation
+from .runner import events, notices, settings
 
 Verdict = Literal["valid", "diverges", "dead", "unknown", "unchecked", "recorded"]
 
@@ -27,10 +28,15 @@ class Graph:
     skipped: int = 0
     undecided: tuple[int, ...] = ()
     warnings: tuple[str, ...] = field(default=(), repr=False)
-    # For `diverges`: the failing step's index and node, and each input's value by its source.
+    # For `diverges`: the failing step's index if any, the node, and each input's value by source.
     step: int | None = None
     node: str | None = field(default=None, repr=False)
     model: Mapping[str, int | float | bool] | None = None
+    incomplete: bool = field(default=False, repr=False)  # a part of its compile was not recorded
+    # On how many inputs it was run beside eager, what was left out, and what differed.
+    compared: int = field(default=0, repr=False)
+    not_compared: tuple[str, ...] = field(default=(), repr=False)
+    differs: str | None = field(default=None, repr=False)
 
     @property
     def is_recompile(self) -> bool:
@@ -71,12 +77,15 @@ def validate(
     folder: str | Path | None = None,
     timeout: float | None = None,
     assume: str | Sequence[str] | None = None,
+    fail_on: str | Sequence[str] | None = None,
+    compare: Literal["first", "all", "0"] | None = None,
 ) -> Iterator[Run]:
     """Validate each graph that is compiled within the block, as TV_CHECK=1 would.
 
-    The arguments stand in for TV_CHECK, TV_CHECK_DIR, TV_CHECK_TIMEOUT and TV_CHECK_ASSUME.
+    The arguments stand in for TV_CHECK, TV_CHECK_DIR, TV_CHECK_TIMEOUT, TV_CHECK_ASSUME,
+    TV_CHECK_FAIL_ON and TV_CHECK_COMPARE.
     """
-    with settings.overridden(mode, folder, timeout, assume), watch() as run:
+    with settings.overridden(mode, folder, timeout, assume, fail_on, compare), watch() as run:
         yield run
     if not run.graphs:
         notices.warn(
@@ -90,6 +99,8 @@ def watch() -> Iterator[Run]:
     run = Run()
 
     def listen(checked: events.Checked) -> None:
+        if checked.fault is not None and checked.path is not None:  # It may have had a verdict.
+            run.graphs[:] = [graph for graph in run.graphs if graph.dump != checked.path]
         run.graphs.append(_graph(checked))
 
     with _hooks.held():
@@ -133,8 +144,8 @@ def _graph(checked: events.Checked) -> Graph:
     if checked.fault is not None:
         return Graph(*place, "unchecked", checked.path, checked.fault)
     if checked.result is None:
-        skipped = sum(each["count"] for each in checked.dump.get("skipped", ()))
-        return Graph(*place, "recorded", checked.path, "", len(checked.dump["steps"]), skipped)
+        steps = len(checked.dump["steps"])
+        return Graph(*place, "recorded", checked.path, "", steps, checked.skipped)
     answer = checked.result.answer
     model = answer.get("model")
     if model is not None:
@@ -154,4 +165,8 @@ def _graph(checked: events.Checked) -> Graph:
         step=answer.get("step"),
         node=answer.get("node"),
         model=model,
+        incomplete=checked.is_incomplete,
+        compared=checked.comparison.get("calls", 0),
+        not_compared=checked.not_compared,
+        differs=checked.differs,
     )

@@ -8,7 +8,8 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from .. import imports, notices
+from ..patching import imports
+from ..runner import notices
 
 
 @functools.cache
@@ -49,7 +50,7 @@ def _note(subsystem: str, number: int, debug_info: Any, announces: bool) -> None
 
 
 def _describe(debug_info: Any) -> tuple[str, str]:
-    from .. import origins
+    from ..claims import origins
 
     # PyTorch's own words give a lowering's node, but not its operator.
     asked_about = sys._getframe(3).f_locals

@@ -16,7 +16,7 @@ import torch._functorch.config
 import torch._inductor.config
 from torch._inductor import compiler_bisector
 
-from .. import commands
+from ..runner import checker
 from .applications import list_applications
 
 
@@ -56,7 +56,7 @@ def bisect(test: Callable[[], object], *, confirm: int = 3) -> Bisection:
 
 
 def _step(folder: str, *arguments: str) -> Any:
-    return json.loads(commands.output_of(["bisect", "--json", "--state", folder, *arguments]))
+    return json.loads(checker.output_of(["bisect", "--json", "--state", folder, *arguments]))
 
 
 def _passes(test: Callable[[], object]) -> bool:

@@ -15,10 +15,10 @@ import torch
 from torch._C._dynamo.eval_frame import set_eval_frame
 from torch._dynamo import eval_frame, output_graph
 
-from .. import notices
-from ..origins import ADAPTER_FOLDER, TORCH_FOLDER
-from ..patches import Function
+from ..claims.origins import ADAPTER_FOLDER, TORCH_FOLDER
+from ..patching.handlers import Function
 from ..program import compiler
+from ..runner import notices
 from . import identity, series
 from .meters import MemoryMeter, Stopwatch
 from .series import Series
@@ -48,7 +48,7 @@ _faults: list[Exception] = []
 
 
 def install(is_baseline: bool) -> None:
-    """These wrappers are not among `patches`, which come off when validation ends."""
+    """These wrappers are not in the table of hooks, which come off when validation ends."""
     original = eval_frame.OptimizeContext.__call__
     folder = series.folder()
 

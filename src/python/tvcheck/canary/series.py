@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .. import commands, notices
+from ..runner import checker, files, notices
 from .meters import MemoryMeter, Stopwatch
 
 _MEMORY_SAMPLES = 2
@@ -50,28 +50,17 @@ def save_and_judge(listed: list[Series]) -> None:
         series.is_saved = True
         samples = {"seconds": series.seconds, "bytes": series.sizes}
         content = {"format": "tv-canary", "version": 1, **series.fields, **samples}
-        _write(series.path, json.dumps(content) + "\n")
+        files.write_whole(series.path, f"{json.dumps(content)}\n".encode())
         if "backend" in series.fields:
             _judge(series)
 
 
-def _write(path: Path, text: str) -> None:
-    """Ranks share the folder, and the last to write wins."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{os.urandom(4).hex()}.partial")
-    try:
-        partial.write_text(text, encoding="utf-8")
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
 def _judge(series: Series) -> None:
-    row = json.loads(commands.output_of(["canary", "--json", str(series.path)]))
+    row = json.loads(checker.output_of(["canary", "--json", str(series.path)]))
     about = row["function"], row["backend"]
     if "warning" in row:
         report = series.path.with_suffix(".report.txt")
-        _write(report, row["report"])
+        files.write_whole(report, row["report"].encode())
         notices.warn(f"{row['warning']}. A redacted report is in {report}", (*about, "regression"))
     elif row["verdict"] in ("no baseline", "code changed"):
         notices.warn(

@@ -4,7 +4,8 @@ import functools
 import os
 from types import ModuleType
 
-from .. import imports, notices
+from ..patching import imports
+from ..runner import notices
 
 
 @functools.cache

@@ -1,15 +1,16 @@
 """Puts a trace and its entry together as the JSON object that `tv-check` reads."""
 
 import linecache
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
 
-from .. import versions
-from ..origins import TORCH_FOLDER, Frame, Origin
+from ..claims.origins import TORCH_FOLDER, Frame, Origin
+from ..claims.trace import RUNTIME_CHECK, Section, Trace
+from ..patching import versions
+from ..patching.coverage import Gap
 from ..text.printer import is_float_symbol
-from ..trace import RUNTIME_CHECK, Condition, Section, Trace
 from . import assumptions, runtime_checks
 from .entry import Binding, Entry, Guard, Input, json_number
 from .rendering import Rendering, Step
@@ -17,7 +18,7 @@ from .rendering import Rendering, Step
 Json = dict[str, Any]
 
 
-def assemble(trace: Trace, graph: Json, assumed: Sequence[str]) -> Json:
+def assemble(trace: Trace, graph: Json, assumed: Sequence[str], gaps: Sequence[Gap]) -> Json:
     entry: Entry = trace.entry
     # A backward graph that is compiled late runs only after the forward graph has passed.
     earlier, sections = (
@@ -30,77 +31,74 @@ def assemble(trace: Trace, graph: Json, assumed: Sequence[str]) -> Json:
 
     steps = list(_binding_steps(bindings, rendering, trace.stage))
     steps += runtime_checks.pair_with_asserts(
-        rendering.steps(claim for section in sections for claim in section.claims),
-        rendering.conditions(_emitted(sections, [] if earlier else trace.graph_asserts)),
+        rendering.steps(sections, {kind for gap in gaps for kind in gap.loss.kinds}),
+        runtime_checks.emitted(trace, sections, rendering, with_graph=not earlier),
     )
-    passed = rendering.conditions(_emitted(earlier, trace.graph_asserts) if earlier else ())
-    assume = [guard for text in assumed if (guard := assumptions.resolve(text, entry))]
-    for (each, _), reason in entry.trusted:
-        if (code := rendering.code(each.traced_as)) is not None:
-            assume.append(Guard(f"{each.source} == {code}", (each.source,), reason))
-    bounds, promised = _promises(trace.sections, rendering)
+    passed = runtime_checks.emitted(trace, earlier, rendering) if earlier else []
+    guards = entry.guards + rendering.guards(entry.enforced)
+    assume = assumptions.of_graph(trace, rendering, assumed)
+    bounds, promised = assumptions.promises(trace.sections, rendering)
 
-    conditions = (*entry.guards, *entry.dropped_guards, *assume)
+    conditions = (*guards, *entry.dropped_guards, *assume)
     sources = [each.input.source for each in bindings]
     sources += [source for guard in conditions for source in guard.sources]
-    stacks = _Stacks(Frame(graph["file"], graph["line"], graph["name"]))
+    stacks = Stacks(Frame(graph["file"], graph["line"], graph["name"]))
     optional = {
-        "defs": [
-            {"name": name, "expr": code} for code, name in rendering.printer.definitions.items()
-        ],
-        "assume": [_condition(guard) for guard in assume + promised],
+        "assume": [_condition(guard) for guard in dict.fromkeys(assume + promised)],
+        "premises": entry.premises,
         "asserts": [each.term for each in passed],
         "dropped_guards": [_condition(guard) for guard in entry.dropped_guards],
         "skipped": [
             {"reason": reason, "count": count}
             for reason, count in {**rendering.skipped, **entry.skipped}.items()
         ],
-        "incomplete": ["steps"] if any(section.incomplete for section in sections) else [],
+        **_gaps(trace, sections, gaps),
     }
-    return {
-        "format": "tv-dump",
-        "version": 1,
-        "producer": f"torch {torch.__version__}",
-        "graph": graph,
-        "inputs": _inputs(trace, rendering, sources, bounds),
-        "guards": [_condition(guard) for guard in entry.guards],
+    inputs = _inputs(trace, rendering, sources, bounds)
+    if not entry.is_traced_call_known:
+        inputs = [{name: each[name] for name in each if name != "hint"} for each in inputs]
+    dump = {
+        **_header(graph),
+        "inputs": inputs,
+        "guards": [_condition(guard) for guard in guards],
         **{name: value for name, value in optional.items() if value},
         "steps": [_step(step, stacks) for step in steps],
     }
+    codes = [code for step in steps for code in (*step[:2], *(step.given or ()), *step.path)]
+    codes += [guard.code for guard in (*guards, *assume, *promised)] + [x.term for x in passed]
+    if used := rendering.printer.definitions_in(codes):
+        dump["defs"] = [{"name": name, "expr": code} for code, name in used]
+    return dump
 
 
-def _emitted(sections: Sequence[Section], in_graph: list[Condition]) -> list[Condition]:
-    generated = [section.asserts for section in sections if section.asserts is not None]
-    return [each for asserts in generated for each in asserts] if generated else in_graph
+def unchecked(graph: Json, reason: str) -> Json:
+    """Stands in a run's folder for a graph that has no dump, so that the folder does not pass."""
+    return {**without_claims(graph), "incomplete": ["steps", "guards"], "unchecked": reason}
+
+
+def without_claims(graph: Json) -> Json:
+    return {**_header(graph), "inputs": [], "guards": [], "steps": []}
+
+
+def _header(graph: Json) -> Json:
+    producer = f"torch {torch.__version__}"
+    return {"format": "tv-dump", "version": 1, "producer": producer, "graph": graph}
+
+
+def _gaps(trace: Trace, sections: Sequence[Section], gaps: Sequence[Gap]) -> Json:
+    lost = dict.fromkeys(filter(None, (section.incomplete for section in sections)))
+    is_incomplete = lost or any(trace.coverage.took_place(gap.loss.incomplete) for gap in gaps)
+    listed = [("the backend's steps", why) for why in lost] + [(x.loss.what, x.why) for x in gaps]
+    return {
+        "incomplete": ["steps"] if is_incomplete else [],
+        "gaps": [{"what": what, "why": why} for what, why in listed],
+    }
 
 
 def _binding_steps(bindings: Sequence[Binding], rendering: Rendering, stage: str) -> Iterator[Step]:
     for each, origin in bindings:
         if (code := rendering.code(each.traced_as)) is not None:
             yield Step(each.source, code, None, f"input {each.role}", stage, origin)
-
-
-def _promises(
-    sections: Sequence[Section], rendering: Rendering
-) -> tuple[dict[str, Json], list[Guard]]:
-    """What operators promise of their results: constant bounds by symbol, and the rest."""
-    bounds: dict[str, Json] = {}
-    others = []
-    for promise in rendering.conditions(each for section in sections for each in section.promises):
-        left, _, right = promise.term.partition(" <= ")
-        if not right:
-            right, _, left = promise.term.partition(" >= ")
-        if left.removeprefix("-").isdigit() and right in rendering.symbols:
-            _tighten(bounds.setdefault(right, {}), "min", max, int(left))
-        elif right.removeprefix("-").isdigit() and left in rendering.symbols:
-            _tighten(bounds.setdefault(left, {}), "max", min, int(right))
-        else:
-            others.append(Guard(promise.term, (), "promised by the operator that gives the value"))
-    return bounds, others
-
-
-def _tighten(bounds: Json, end: str, tighter: Callable[[int, int], int], value: int) -> None:
-    bounds[end] = json_number(tighter(value, int(bounds.get(end, value))))
 
 
 def _inputs(
@@ -119,6 +117,8 @@ def _inputs(
             continue
         is_float = is_float_symbol(symbol)
         facts: Json = {"type": "float"} if is_float else {}
+        if symbol in trace.choices:
+            facts["type"] = "bool"
         if symbol in traced:
             facts["hint"] = json_number((float if is_float else int)(traced[symbol]))
         inputs.append({"symbol": name, **facts, **bounds.get(name, {})})
@@ -140,7 +140,7 @@ def _condition(guard: Guard) -> Json | str:
     return {"expr": guard.code, "reason": guard.reason} if guard.reason else guard.code
 
 
-class _Stacks:
+class Stacks:
     """Many steps share a stack. One that has none is put down to the compiled function."""
 
     def __init__(self, function: Frame) -> None:
@@ -159,10 +159,10 @@ class _Stacks:
         return self._known[stack]
 
 
-def _step(step: Step, stacks: _Stacks) -> Json:
+def _step(step: Step, stacks: Stacks) -> Json:
     fields: Json = {"expr": step.expr, "compiled": step.compiled}
-    if step.given is not None:
-        fields["given"] = step.given
+    if step.given is not None or step.path:
+        fields["given"] = (*step.path, *(step.given or ()))
     if step.kind == RUNTIME_CHECK:
         fields["check"] = True
     if step.origin.node is not None:

@@ -8,15 +8,18 @@ from typing import Any
 import torch
 from torch.utils._python_dispatch import is_traceable_wrapper_subclass
 
-from .. import versions
-from ..origins import Origin
+from ..claims.origins import Origin
+from ..claims.trace import Trace
+from ..patching import versions
 from ..recompiles import guard_tree
-from ..trace import Trace
+from . import offsets
 from .entry import Binding, Entry, Guard, Input, dimensions, storage_key
 
 _TENSOR_GUARD = re.compile(
     r"check_tensor\((.+?), [^,]+, DispatchKeySet\(.*?, size=(\[[^\]]*\]), stride=(\[[^\]]*\])\)"
 )
+# An item of a dict or an attribute, but no variable of the frame itself.
+_IN_DICT = re.compile(r"(?<!^L)(\[\D[^\[]*\]|\.\w+)$")
 # Where duck sizing gave several inputs one symbol, it stands for the one most surely guarded.
 _ROLE_ORDER = ("size", "scalar", "stride", "offset")
 
@@ -52,7 +55,27 @@ def read(trace: Trace, installed: Any, unfiltered: Any) -> Entry:
             _bind(entry, each, trace.layout_reads.get((each.role, each.storage or 0)))
     unmatched = (each for name in tensors if name not in built.matched for each in tensors[name])
     _trust_fixed_shapes(entry, unmatched, trace.shape_env())
+    offsets.bind(trace, entry)
+    entry.premises += _skippable_guards(installed)
     return entry
+
+
+def _skippable_guards(manager: Any) -> Iterator[str]:
+    setting = torch._dynamo.config.skip_tensor_guards_with_matching_dict_tags
+    if not setting or not versions.dict_tags_hide_tensors(setting):
+        return
+    hidden = [
+        each.get_source()
+        for each in guard_tree.managers(manager.root)
+        if _IN_DICT.search(each.get_source()) and not each.get_child_managers()
+        if any(type(leaf).__name__ == "TENSOR_MATCH" for leaf in each.get_leaf_guards())
+    ]
+    if hidden:
+        others = f" and {len(hidden) - 1} more" if len(hidden) > 1 else ""
+        yield (
+            f"no tensor in a dict or module ({hidden[0]}{others}) changes its shape in place, "
+            "since this PyTorch then skips its guard (skip_tensor_guards_with_matching_dict_tags)"
+        )
 
 
 def _trust_fixed_shapes(entry: Entry, unmatched: Iterable[Input], shape_env: Any) -> None:

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import sympy
 import torch
 
-from .. import scalars
-from ..origins import Origin
-from ..terms import Term
+from ..claims import scalars
+from ..claims.origins import Origin
+from ..claims.terms import Term
 from ..text import python_code
 
 
@@ -47,6 +47,14 @@ class Entry:
     dropped_guards: list[Guard] = field(default_factory=list)
     # Bindings that are taken on trust and listed as such, each with its reason.
     trusted: list[tuple[Binding, str]] = field(default_factory=list)
+    # Other conditions that are taken on trust, each with its reason, and what no condition can say.
+    assumed: list[tuple[Term, str]] = field(default_factory=list)
+    premises: list[str] = field(default_factory=list)
+    # Conditions that hold by the way that the graph is called, each with its reason, and the
+    # symbols that they define.
+    enforced: list[tuple[Term, str]] = field(default_factory=list)
+    new_symbols: set[Any] = field(default_factory=set)
+    is_traced_call_known: bool = True
     # Conditions under which alone the compiler's inner steps are claimed.
     inner_given: tuple[Term, ...] = ()
     # The sources of ragged sizes.

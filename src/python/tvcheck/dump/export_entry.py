@@ -8,8 +8,9 @@ from unittest import mock
 import torch
 from torch.utils import _pytree as pytree
 
-from .. import scalars, versions
-from ..terms import Term, apply, is_finite, value_range
+from ..claims import scalars
+from ..claims.terms import Term, apply, is_finite, value_range
+from ..patching import versions
 from ..text.printer import Printer
 from .entry import Binding, Entry, Guard, Input, dimensions
 
@@ -18,8 +19,8 @@ _LEAST_TRACED_SIZE = 2
 _UNCHECKED_LEAST_SIZE = "torch.export traces with it, and does not check it"
 
 
-def shape_env_of(program: Any) -> Any:
-    values = [scalars.example_value(node) for node in program.graph.nodes]
+def shape_env_of(graph: Any) -> Any:
+    values = [scalars.example_value(node) for node in graph.nodes]
     fake_mode = torch._guards.detect_fake_mode(values)
     return fake_mode and fake_mode.shape_env
 
@@ -53,7 +54,7 @@ def _read_inputs(entry: Entry, program: Any, module: Any) -> tuple[list[Input], 
     checked: list[Input] = []
     others = []
     for source, node in zip(
-        _sources(program, module), module.graph.find_nodes(op="placeholder"), strict=True
+        sources(program, module), module.graph.find_nodes(op="placeholder"), strict=True
     ):
         value = scalars.example_value(node)
         if isinstance(value, torch.Tensor):
@@ -77,8 +78,8 @@ def _limit_inner_steps(
     passed = _symbols(each.traced_as for each in (*checked, *as_made))
     layout = {
         symbol
-        for symbol, sources in shape_env.var_to_sources.items()
-        if symbol not in passed and not all(source.is_ephemeral() for source in sources)
+        for symbol, origins in shape_env.var_to_sources.items()
+        if symbol not in passed and not all(each.is_ephemeral() for each in origins)
     }
     for symbol in sorted(layout, key=str):
         bounds = shape_env.var_to_range[symbol]
@@ -108,7 +109,7 @@ def _module_and_guard_code(program: Any) -> tuple[Any, list[str] | None]:
     return module, spy.call_args.args[0] if spy.called else None
 
 
-def _sources(program: Any, module: Any) -> list[str]:
+def sources(program: Any, module: Any) -> list[str]:
     args, kwargs = program.example_inputs
     call = inspect.signature(module.forward).bind(*args, **kwargs)
     call.apply_defaults()

@@ -1,12 +1,14 @@
 """Reads from an FX graph the data-dependent symbols that it binds and the asserts that it runs."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import torch
 
-from .. import origins, scalars
-from ..terms import Term, UnsupportedTermError, apply
-from ..trace import Condition, Trace
+from ..claims import origins, scalars
+from ..claims.terms import Term, UnsupportedTermError, apply
+from ..claims.trace import Condition, GraphAsserts
 
 _ASSERTS = (
     torch.ops.aten._assert_scalar.default,
@@ -16,17 +18,23 @@ _ASSERTS = (
 )
 
 
-def read(trace: Trace, graph_module: Any) -> None:
+def read(graph_module: Any, stage: str) -> GraphAsserts:
+    modules = [each for each in graph_module.modules() if isinstance(each, torch.fx.GraphModule)]
+    bound = [
+        {symbol for node in each.graph.nodes for symbol in node.meta.get("unbacked_bindings") or ()}
+        for each in modules
+    ]
+    conditions = tuple(condition for each in modules for condition in of_module(each, stage))
+    everywhere = frozenset().union(*bound)
+    return GraphAsserts(conditions, everywhere, everywhere - bound[0])
+
+
+def of_module(module: Any, stage: str) -> Iterator[Condition]:
     terms: dict[Any, Term] = {}
-    for module in graph_module.modules():
-        for node in module.graph.nodes if isinstance(module, torch.fx.GraphModule) else ():
-            trace.section.bound.update(node.meta.get("unbacked_bindings") or ())
-            if node.op == "call_function" and node.target in _ASSERTS and node.args:
-                try:
-                    term = _term(node.args[0], terms)
-                except UnsupportedTermError:
-                    continue  # an assert on a tensor's values
-                trace.graph_asserts.append(Condition(term, trace.stage, origins.of_node(node)))
+    for node in module.graph.nodes:
+        if node.op == "call_function" and node.target in _ASSERTS and node.args:
+            with suppress(UnsupportedTermError):  # an assert on a tensor's values
+                yield Condition(_term(node.args[0], terms), stage, origins.of_node(node))
 
 
 def _term(node: Any, terms: dict[Any, Term]) -> Term:

@@ -12,13 +12,18 @@ from typing import Any
 import sympy
 import torch
 
-from ..origins import Frame, Origin
-from ..terms import Code, Term, Unsupported
-from ..trace import Claim, Condition, Section, Trace
+from ..claims.origins import Frame, Origin
+from ..claims.terms import Code, Term, Unsupported
+from ..claims.trace import Claim, Condition, Section, Trace
 from .rendering import Rendering
 
 # The name changes with the layout, so that another layout reads as no record.
-_ATTRIBUTE = "_tvcheck_sections_1"
+_ATTRIBUTE = "_tvcheck_sections_2"
+_NO_RECORD = "it came from a cache entry that does not have them"
+
+
+def has_record(cache_entry: Any) -> bool:
+    return _ATTRIBUTE in vars(cache_entry)
 
 
 def note_lookup(trace: Trace, key: str, arguments: Iterable[Any]) -> None:
@@ -34,12 +39,13 @@ def keep(trace: Trace, key: str, cache_entry: Any) -> None:
     rendering = Rendering(trace, sections)
     origins: dict[Origin, int] = {}
 
-    def rows(records: Iterable[Any]) -> list[Any]:
-        return [(*each[:-1], origins.setdefault(each.origin, len(origins))) for each in records]
+    def rows(records: Iterable[Any], count: int = 2) -> list[Any]:
+        """Each record's first fields, and the number of its origin."""
+        return [(*each[:count], origins.setdefault(each.origin, len(origins))) for each in records]
 
     generated = [section.asserts for section in sections if section.asserts is not None]
     record = {
-        "steps": rows(rendering.steps(each for section in sections for each in section.claims)),
+        "steps": rows(rendering.steps(sections), 5),
         "promises": rows(
             rendering.conditions(each for section in sections for each in section.promises)
         ),
@@ -51,9 +57,11 @@ def keep(trace: Trace, key: str, cache_entry: Any) -> None:
         "arguments": [str(each) if each.is_Symbol else None for each in arguments],
         "inputs": [name for name, each in rendering.symbols.items() if rendering.is_input(each)],
         "bound": [name for name, each in rendering.symbols.items() if each in rendering.bound],
+        "lowered": [name for name, each in rendering.symbols.items() if each in rendering.lowered],
+        "merged": any(section.has_merged_inputs for section in sections),
         "symbols": list(rendering.symbols),
         "skipped": rendering.skipped,
-        "incomplete": any(section.incomplete for section in sections),
+        "incomplete": next(filter(None, (section.incomplete for section in sections)), None),
     }
     vars(cache_entry)[_ATTRIBUTE] = json.dumps(record)
 
@@ -63,7 +71,7 @@ def restore(trace: Trace, cache_entry: Any, arguments: Iterable[Any]) -> None:
     kept = vars(cache_entry).get(_ATTRIBUTE)
     trace.begin_section()
     if kept is None:
-        trace.section.incomplete = True
+        trace.section.incomplete = _NO_RECORD
     else:
         _fill(trace.section, json.loads(kept), _symbolic(arguments))
 
@@ -88,10 +96,12 @@ def _fill(section: Section, record: dict[str, Any], arguments: list[Any]) -> Non
     for name in record["bound"]:
         names[name] = sympy.Symbol(name, **{"real" if name.startswith("zuf") else "integer": True})
         section.bound.add(names[name])
+    section.lowered = {names[name] for name in record["lowered"]}
+    section.has_merged_inputs = record["merged"]
     for name in record["inputs"]:
         names[name] = Unsupported("a cached step about a size that the cached graph is not passed")
     if len(arguments) != len(record["arguments"]):
-        section.incomplete = True
+        section.incomplete = _NO_RECORD
         return
     for name, argument in reversed(list(zip(record["arguments"], arguments, strict=True))):
         if name is not None:

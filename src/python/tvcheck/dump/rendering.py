@@ -1,17 +1,18 @@
 """Prints the sections of a trace, leaving out what is no claim about the compiled graph."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import sympy
 
-from .. import versions
-from ..origins import Origin
-from ..terms import Term, UnsupportedTermError
+from ..claims import floats
+from ..claims.origins import Origin
+from ..claims.terms import Term, UnsupportedTermError
+from ..claims.trace import Condition, Section, Trace
+from ..patching import versions
 from ..text.printer import Printer, Text, symbol_name
-from ..trace import Claim, Condition, Section, Trace
-from .entry import Entry
+from .entry import Entry, Guard
 
 
 class Step(NamedTuple):
@@ -21,6 +22,7 @@ class Step(NamedTuple):
     kind: str
     stage: str
     origin: Origin
+    path: tuple[str, ...] = ()  # the conditions on which its branch of `torch.cond` runs
 
 
 class _NoClaimError(Exception):
@@ -38,20 +40,37 @@ class Rendering:
         self.symbols: dict[str, Any] = {}  # those printed so far, by name
         self.skipped = sum((section.skipped for section in sections), Counter[str]())
         bound = (symbol for section in trace.sections for symbol in section.bound)
-        self.bound = {symbol for each in bound for symbol in self.printer.text(each).symbols}
+        self.bound = self.renamed((*bound, *trace.graph_asserts.bound))
+        self.lowered = self.renamed(each for section in trace.sections for each in section.lowered)
         self._signs: dict[Any, str | None] = {}
 
-    def steps(self, claims: Iterable[Claim]) -> list[Step]:
+    def renamed(self, symbols: Iterable[Any]) -> set[Any]:
+        return {symbol for each in symbols for symbol in self.printer.text(each).symbols}
+
+    def steps(self, sections: Sequence[Section], but_kinds: Container[str] = ()) -> list[Step]:
+        claims = [
+            claim._replace(path=section.path) if section.path else claim
+            for section in sections
+            for claim in section.claims
+            if claim.kind not in but_kinds
+        ]
         steps: dict[Any, Step] = {}
-        for claim in claims:
+        for claim in floats.about_shapes(claims, self._is_float):
             given = claim.given if claim.given is None else claim.given + self._entry.inner_given
             printed = self._print([claim.expr, claim.compiled, *(given or ())])
             if printed is not None:
                 (expr, compiled, *conditions), signs = printed
                 texts = None if given is None else tuple(dict.fromkeys(conditions + signs))
-                step = Step(expr, compiled, texts, claim.kind, claim.stage, claim.origin)
-                steps.setdefault(step[:3], step)
+                path = tuple(filter(None, map(self.code, claim.path)))
+                step = Step(expr, compiled, texts, claim.kind, claim.stage, claim.origin, path)
+                steps.setdefault((*step[:3], path), step)
         return list(steps.values())
+
+    def _is_float(self, term: Term) -> bool:
+        try:
+            return self.printer.text(term).is_float
+        except (UnsupportedTermError, RecursionError):
+            return False
 
     def conditions(self, conditions: Iterable[Condition]) -> list[Condition]:
         """The distinct conditions, with their text in place of their terms."""
@@ -60,6 +79,11 @@ class Rendering:
             if (code := self.code(condition.term)) is not None:
                 texts.setdefault(code, condition._replace(term=code))
         return list(texts.values())
+
+    def guards(self, conditions: Iterable[tuple[Term, str]]) -> list[Guard]:
+        """Each condition comes with its reason."""
+        codes = ((self.code(term), reason) for term, reason in conditions)
+        return [Guard(code, (), reason) for code, reason in codes if code and code != "True"]
 
     def code(self, term: Term) -> str | None:
         printed = self._print([term])

@@ -1,50 +1,54 @@
-"""Writes dumps whole or not at all, in a folder that no other process uses."""
+"""Numbers dumps, and writes them to a folder that no other process uses."""
 
 import functools
 import itertools
+import json
 import os
 import re
+import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+from ..runner import files
+
+# Where launchers put a process's rank: torchrun, Open MPI, MPICH, Slurm, and those of one machine.
+_RANK_VARIABLES = ("RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID", "LOCAL_RANK")
 _numbers = itertools.count()
 
 
 def write(content: bytes, root: Path, title: str) -> Path:
-    folder = _run_folder(root, os.getpid())
-    folder.mkdir(parents=True, exist_ok=True)  # The user may have cleared it since the last graph.
+    folder = _run_folder(root, os.getpid(), rank() or 0)
     stem = re.sub(r"[^\w.-]+", "_", title)[:60]
     path = folder / f"{next(_numbers):04}-{stem}.json"
-    try:
-        _write_then_name(content, path)
-    except (AttributeError, OSError):  # not Linux, or a file system with no unnamed files
-        _write_then_rename(content, path)
+    files.write_whole(path, content)
     return path
 
 
-def _write_then_name(content: bytes, path: Path) -> None:
-    """A file with no name goes with its process, so not even SIGKILL leaves a part behind."""
-    with open(os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb") as file:
-        file.write(content)
-        file.flush()
-        # The source is absolute; `src_dir_fd` only makes Python follow it, by calling `linkat`.
-        os.link(f"/proc/self/fd/{file.fileno()}", path, src_dir_fd=file.fileno())
+@contextmanager
+def amending(path: Path) -> Iterator[dict[str, Any]]:
+    """For what is learnt of a graph after its dump was written."""
+    content = path.read_bytes()
+    dump = json.loads(content)
+    yield dump
+    if (amended := json.dumps(dump, allow_nan=False).encode()) != content:
+        files.write_whole(path, amended)
 
 
-def _write_then_rename(content: bytes, path: Path) -> None:
-    partial = path.with_suffix(".partial")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+def rank() -> int | None:
+    distributed = sys.modules.get("torch.distributed")
+    if distributed is not None and distributed.is_available() and distributed.is_initialized():
+        return int(distributed.get_rank())
+    texts = (os.environ.get(name, "") for name in _RANK_VARIABLES)
+    return next((int(text) for text in texts if text.isdecimal() and len(text) < 10), None)
 
 
 @functools.cache
-def _run_folder(root: Path, process: int) -> Path:
+def _run_folder(root: Path, process: int, number: int) -> Path:
     root.mkdir(parents=True, exist_ok=True)
-    rank = re.sub(r"\W", "_", os.environ.get("RANK", "0"))
-    name = f"{time.strftime('%Y%m%d-%H%M%S')}-pid{process}-rank{rank}"
+    name = f"{time.strftime('%Y%m%d-%H%M%S')}-pid{process}-rank{number}"
     # Machines that share a disk can agree in all three.
     while True:
         try:

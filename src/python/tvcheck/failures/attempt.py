@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ..origins import Origin
+from ..claims.origins import Origin
 from ..program import compiler
 from ..program.inputs import Json
 from ..program.nodes import Nodes

@@ -8,13 +8,11 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 import torch
-from torch._dynamo import exc
 from torch._subclasses import fake_tensor
-from torch.fx.experimental import symbolic_shapes
 from torch.utils import _pytree as pytree
 
-from .. import origins
-from ..origins import Frame, Origin
+from ..claims import origins
+from ..claims.origins import Frame, Origin
 from ..program import targets
 from ..program.inputs import Inputs, Json
 from . import tracebacks
@@ -45,11 +43,15 @@ class Findings:
         self._attempt, self._error = attempt, error
         self.causes = tracebacks.causes(error, attempt.earlier)
         self._frames = tracebacks.frames(self.causes)
-        self.undecided = self._cause(symbolic_shapes.GuardOnDataDependentSymNode)
-        self.violation = self._cause(symbolic_shapes.ConstraintViolationError)
+        self.undecided = self._cause(
+            torch.fx.experimental.symbolic_shapes.GuardOnDataDependentSymNode
+        )
+        self.violation = self._cause(torch.fx.experimental.symbolic_shapes.ConstraintViolationError)
         # The program may have caught the operator's error, and failed later for another reason.
         failed = attempt.failed_node
-        matters = failed and (failed.error in self.causes or self._cause(exc.TorchRuntimeError))
+        matters = failed and (
+            failed.error in self.causes or self._cause(torch._dynamo.exc.TorchRuntimeError)
+        )
         self._failed = failed if matters else None
         if failed is not None and matters:
             self.causes += tracebacks.causes(failed.error, attempt.earlier)
@@ -82,7 +84,11 @@ class Findings:
 
     def _root_cause(self) -> BaseException:
         """The exception that says most. Dynamo's stand-ins for the program's own say nothing."""
-        real = [each for each in self.causes if not isinstance(each, exc.ObservedException)]
+        real = [
+            each
+            for each in self.causes
+            if not isinstance(each, torch._dynamo.exc.ObservedException)
+        ]
         if self._failed is not None or self._attempt.in_backend:
             return self.undecided or (real or self.causes)[-1]
         return self.violation or self.undecided or self._error
@@ -107,11 +113,11 @@ class Findings:
             return "backend"
         if self._failed is not None:
             return self._kind_at_node(self._failed, root)
-        if isinstance(self._error, exc.Unsupported):
+        if isinstance(self._error, torch._dynamo.exc.Unsupported):
             if self._site.is_tested:
                 return "branch"
-            return "raise" if self._cause(exc.ObservedException) else "unsupported"
-        if isinstance(self._error, exc.UserError):
+            return "raise" if self._cause(torch._dynamo.exc.ObservedException) else "unsupported"
+        if isinstance(self._error, torch._dynamo.exc.UserError):
             return "usage"
         if self._attempt.stage == "export" and tracebacks.user_stack(self._error):
             # The program ran as plain Python.
@@ -139,7 +145,11 @@ class Findings:
             return made.requires_grad_(value.requires_grad)
 
         leaves = pytree.tree_leaves((failed.args, failed.kwargs))
-        if not any(symbolic_shapes.has_free_symbols(each) for each in leaves if _is_sized(each)):
+        if not any(
+            torch.fx.experimental.symbolic_shapes.has_free_symbols(each)
+            for each in leaves
+            if _is_sized(each)
+        ):
             return "operator"
         try:
             with fake_tensor.FakeTensorMode():

@@ -3,9 +3,10 @@
 import sys
 from pathlib import Path
 
-from .. import TranslationValidationError, checker, commands, notices, settings, validation
+from .. import TranslationValidationError
+from ..claims.trace import lookup
 from ..program.inputs import Json
-from ..trace import lookup
+from ..runner import checker, ledger, notices, settings, validation
 from . import question, tracebacks
 from .attempt import Attempt
 from .findings import Findings
@@ -21,13 +22,15 @@ def report(attempt: Attempt, error: Exception) -> None:
     if trace is None or attempt.is_reported or is_ours:
         return
     attempt.is_reported = True
-    trace.recording, trace.section.incomplete = False, True
+    trace.recording = False
     entry = trace.entry
     checked, saved = validation.check(
         trace,
         attempt.graph,
         lambda: entry or question.entry_so_far(attempt.shape_env),
-        lambda: _fields(attempt, error) | ({} if entry else {"incomplete": ["steps", "guards"]}),
+        lambda: (
+            _fields(attempt, error) | {"incomplete": ["steps"] if entry else ["steps", "guards"]}
+        ),
     )
     if checked.result is None:
         return
@@ -36,7 +39,7 @@ def report(attempt: Attempt, error: Exception) -> None:
     try:
         note = _diagnose(saved)
     except (OSError, checker.CheckerError) as fault:
-        notices.warn(f"the failure of {validation.label(attempt.graph)} has no note: {fault}")
+        notices.warn(f"the failure of {ledger.label(attempt.graph)} has no note: {fault}")
         return
     if sys.version_info >= (3, 11):
         error.add_note(note)
@@ -59,4 +62,4 @@ def _diagnose(dump: Path | bytes) -> str:
     timeout = settings.read().timeout
     piped = dump if isinstance(dump, bytes) else None
     arguments = ["diagnose", "--timeout", str(timeout), "-" if piped else str(dump)]
-    return commands.output_of(arguments, piped, timeout).rstrip()
+    return checker.output_of(arguments, piped, timeout).rstrip()

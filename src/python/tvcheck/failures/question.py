@@ -3,16 +3,17 @@
 Its guards are what could be known, and its steps claim that the condition follows.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import sympy
 
-from .. import versions
-from ..dump.entry import Entry, Guard, Input, json_number
-from ..origins import Origin
+from ..claims.origins import Origin
+from ..claims.terms import Term, UnsupportedTermError, apply, is_finite, value_range
+from ..dump import decided
+from ..dump.entry import Entry, Guard, json_number
+from ..patching import versions
 from ..program.inputs import Declared, Json, declared_sizes
-from ..terms import Term, UnsupportedTermError, apply, is_finite, value_range
 from ..text.printer import Printer, is_float_symbol, symbol_name
 from .attempt import Attempt
 from .findings import stack_of
@@ -26,7 +27,7 @@ def about_data(attempt: Attempt, condition: Any) -> Json | None:
     checks = [
         each.expr for listed in shape_env.deferred_runtime_asserts.values() for each in listed
     ]
-    facts = [*_decided(shape_env), *checks]
+    facts = [*decided.conditions(shape_env), *checks]
     # For a number the claim is only a first guess at its value.
     guess = "0" if isinstance(condition, sympy.Expr) else "True"
     return _dump(attempt, facts, [(condition, guess, None)])
@@ -39,7 +40,9 @@ def about_constraints(attempt: Attempt) -> tuple[Json | None, Origin | None]:
     equalities = list(_declared_equalities(attempt))
     facts = [each for symbol, size in declared.items() for each in _declared_range(symbol, size)]
     facts += [apply("==", *sides) for sides in equalities]
-    facts += _ranges(shape_env, (each for each in shape_env.var_to_range if each not in declared))
+    facts += decided.ranges(
+        shape_env, (each for each in shape_env.var_to_range if each not in declared)
+    )
     ranged = {symbol for symbol, size in declared.items() if size.bounds is not None}
     conditions = {}
     # Some versions export an operator's conditions on sizes as asserts, and narrow ranges by them.
@@ -86,13 +89,8 @@ def _origin_of(attempt: Attempt, guard: Any) -> Origin | None:
 
 def entry_so_far(shape_env: Any) -> Entry:
     """Stands in for guards that were never built: what the trace had decided by then."""
-    entry, printer = Entry(), Printer(shape_env.unbacked_renamings)
-    traced = versions.traced_values(shape_env)
-    for symbol, source in _sources(shape_env, traced).items():
-        role = "size" if source.endswith("]") and ".size()[" in source else "scalar"
-        entry.inputs[source] = Input(source, role, symbol, _number(symbol, traced[symbol]))
-        entry.sources[symbol] = source
-    for term in _decided(shape_env):
+    entry, printer = decided.inputs(shape_env), Printer(shape_env.unbacked_renamings)
+    for term in decided.conditions(shape_env):
         try:
             text = printer.text(term)
         except UnsupportedTermError:
@@ -101,19 +99,6 @@ def entry_so_far(shape_env: Any) -> Entry:
             entry.guards.append(Guard(text.code, (), "decided before the compile failed"))
         printer = Printer(shape_env.unbacked_renamings) if printer.definitions else printer
     return entry
-
-
-def _decided(shape_env: Any) -> list[Term]:
-    replaced = [apply("==", symbol, value) for symbol, value in shape_env.replacements.items()]
-    guards = [guard.expr for guard in shape_env.guards]
-    return [*_ranges(shape_env, shape_env.var_to_range), *guards, *replaced]
-
-
-def _ranges(shape_env: Any, symbols: Iterable[Any]) -> Iterator[Term]:
-    for symbol in symbols:
-        bounds = shape_env.var_to_range[symbol]
-        if not bounds.is_bool:
-            yield from value_range(symbol, bounds.lower, bounds.upper)
 
 
 def _declared_range(symbol: Any, size: Declared) -> tuple[Term, ...]:
@@ -136,18 +121,6 @@ def _declared_equalities(attempt: Attempt) -> Iterator[tuple[Any, Any]]:
             yield symbol(left), derive(symbol(root))
 
 
-def _sources(shape_env: Any, traced: dict[Any, Any]) -> dict[Any, str]:
-    sources: dict[str, Any] = {}
-    for symbol, listed in shape_env.var_to_sources.items():
-        if listed and symbol in traced and traced[symbol].is_Number:
-            sources.setdefault(versions.source_name(listed[0]), symbol)
-    return {symbol: source for source, symbol in sources.items()}
-
-
-def _number(symbol: Any, value: Any) -> int | float:
-    return float(value) if is_float_symbol(symbol) else int(value)
-
-
 def _dump(
     attempt: Attempt, facts: list[Term], claims: list[tuple[Term, str, Origin | None]]
 ) -> Json | None:
@@ -161,13 +134,13 @@ def _dump(
     if not asked:
         return None
     traced = versions.traced_values(attempt.shape_env)
-    sources = _sources(attempt.shape_env, traced)
+    sources = decided.sources(attempt.shape_env, traced)
     inputs = []
     for symbol in sorted({each for text in asked + known for each in text.symbols}, key=str):
         fields: Json = {"symbol": symbol_name(symbol)}
         if symbol in sources:
             fields |= {"source": sources[symbol]}
-            fields |= {"hint": json_number(_number(symbol, traced[symbol]))}
+            fields |= {"hint": json_number(decided.number(symbol, traced[symbol]))}
         inputs.append(fields | ({"type": "float"} if is_float_symbol(symbol) else {}))
     steps: list[Json] = []
     for text, (_, guess, origin) in zip(asked, claims, strict=True):

@@ -4,7 +4,7 @@ import os
 import traceback
 from types import FrameType
 
-from ..origins import ADAPTER_FOLDER, TORCH_FOLDER, Frame
+from ..claims.origins import ADAPTER_FOLDER, TORCH_FOLDER, Frame
 
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 

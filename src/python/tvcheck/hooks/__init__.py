@@ -1,1 +1,5 @@
-"""Each module here has an `install(module)`, which `activation` calls with a module of PyTorch."""
+"""The handlers that `patching.table` names.
+
+They are imported at a hook's first call, which may come while PyTorch is half loaded. So at their
+top they import nothing of PyTorch but `torch`.
+"""

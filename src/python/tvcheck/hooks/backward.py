@@ -1,39 +1,22 @@
 """Validates a backward graph that is compiled at its first use, when no guard can be added."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from types import ModuleType
-from typing import Any
+import time
 
-import torch
-
-from .. import patches, validation, versions
-from ..patches import Function
+from ..claims.trace import Trace, finished, of_context
+from ..patching import versions
+from ..patching.coverage import Coverage
+from ..patching.handlers import Steps, within
 from ..recompiles import record
-from ..trace import lookup
+from ..runner import validation
+from . import comparison
 
 
-def install(runtime_wrappers: ModuleType) -> None:
-    patches.wrap(runtime_wrappers, "track_graph_compiling", _validating)
-
-
-def _validating(original: Function) -> Function:
-    @contextmanager
-    def wrapper(*args: Any, **kwargs: Any) -> Iterator[None]:
-        with original(*args, **kwargs), _late_compile():
-            yield
-
-    return wrapper
-
-
-@contextmanager
-def _late_compile() -> Iterator[None]:
-    context = torch._guards.TracingContext.try_get()
-    trace = lookup(context.fake_mode.shape_env) if context and context.fake_mode else None
-    if trace is None or trace.graph is None or trace.recording:
-        yield
-        return
+@within(lambda _: finished(of_context()))
+def within_compile(trace: Trace) -> Steps:
+    yield
+    start = time.monotonic()
     trace.first_unchecked = trace.begin_section()
+    trace.coverage = Coverage(trace.shape_env())
     record.start_backward(trace)
     trace.recording = trace.fault is None
     try:
@@ -41,11 +24,13 @@ def _late_compile() -> Iterator[None]:
             yield
     finally:
         trace.recording = False
-    graph = {**trace.graph, "id": f"{trace.graph['id']}/backward"}
-    # `backward()` may be running under a compiled function, with Dynamo watching every frame.
+    deferred = trace.deferred()
     try:
-        torch._dynamo.disable(validation.validate)(trace, graph, lambda: trace.entry)
+        comparison.note_late_backward(trace, deferred, start)
+        validation.validate(trace, validation.part_of(trace, "backward"), lambda: trace.entry)
     except BaseException:
         # Refuted or interrupted. PyTorch has stored the graph, and the next call would run it.
         versions.forget_late_backward()
         raise
+    if deferred is not None:
+        deferred.count_backward()

@@ -2,46 +2,50 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from types import CodeType, ModuleType
+from types import CodeType
 from typing import Any
 
 import torch
-from torch._dynamo import exc, guards, output_graph, utils
-from torch._dynamo.variables.tensor import SymNodeVariable, TensorVariable
 
-from .. import origins, patches, scalars, validation
-from ..dump import dynamo_entry, graph_asserts
+from ..claims import origins, scalars
+from ..claims.trace import Trace, lookup, of_context, of_shape_env
+from ..dump import dynamo_entry, graph_asserts, offsets
 from ..dump.entry import Entry, storage_key
-from ..patches import Function
-from ..trace import Trace, lookup, of_shape_env
+from ..patching.handlers import Steps, after, always, around
+from ..runner import ledger, validation
+from . import branches
 
 # The methods by which a program learns a tensor's layout.
 _LAYOUT_METHODS = {"stride": "stride", "is_contiguous": "stride", "storage_offset": "offset"}
-
-
-def install(_: ModuleType) -> None:
-    patches.wrap(output_graph.OutputGraph, "__init__", _starting_a_trace)
-    patches.around(utils, "run_node", _trace_of_frame, _around_node)
-    patches.around(SymNodeVariable, "evaluate_expr", _trace_of_frame, _around_branch)
-    patches.observe(TensorVariable, "call_method", _trace_of_frame, _note_layout_read)
-    patches.around(output_graph.OutputGraph, "call_user_compiler", _trace_of_frame, _around_backend)
-    patches.wrap(guards.CheckFunctionManager, "build_guards", _keeping_unfiltered_guards)
-    patches.wrap(guards.CheckFunctionManager, "__init__", _validating)
+_EAGER_BACKENDS = "torch._dynamo.backends.debugging"
+_GUARDS_SKIPPED = (
+    "every call meets the guards, most of which PyTorch skips under skip_guard_eval_unsafe"
+)
 
 
 def _trace_of_frame(_: Any) -> Trace | None:
-    context = torch._guards.TracingContext.try_get()
-    return of_shape_env(context.fake_mode.shape_env) if context and context.fake_mode else None
+    trace = of_context()
+    return trace and of_shape_env(trace.shape_env())
 
 
-def _starting_a_trace(original: Function) -> Function:
-    def wrapper(graph: Any, *args: Any, **kwargs: Any) -> None:
-        original(graph, *args, **kwargs)
-        # Each restart of the analysis has a new ShapeEnv. Those of an export have a trace already.
-        if lookup(graph.shape_env) is None and not graph.export:
-            Trace(graph.shape_env, "dynamo")
+@after(always)
+def start_trace(_: Any, __: None, graph: Any) -> None:
+    # Each restart of the analysis has a new ShapeEnv. Those of an export have a trace already.
+    if (trace := lookup(graph.shape_env)) is not None:
+        trace.is_exported_by_dynamo |= bool(graph.export)
+    elif not graph.export:
+        Trace(graph.shape_env, "dynamo", "dynamo")
+    _heed_stance()  # It may be from before the hooks went on.
 
-    return wrapper
+
+@after(always)
+def note_stance(_: Any, __: Any) -> None:
+    _heed_stance()
+
+
+def _heed_stance() -> None:
+    if torch._dynamo.eval_frame._stance.skip_guard_eval_unsafe:
+        ledger.add_premise(_GUARDS_SKIPPED)
 
 
 @contextmanager
@@ -53,22 +57,23 @@ def _in_program(trace: Trace) -> Iterator[None]:
         trace.in_program = outer
 
 
-def _around_branch(trace: Trace, original: Function, *args: Any, **kwargs: Any) -> Any:
+@around(_trace_of_frame)
+def around_branch(trace: Trace) -> Steps:
     with _in_program(trace):
-        return original(*args, **kwargs)
+        yield
 
 
-def _around_node(
-    trace: Trace, original: Function, tracer: Any, node: Any, args: Any, kwargs: Any, *rest: Any
-) -> Any:
-    operands = None
-    with trace.containing_faults():
-        operands = _scalar_operands(node, args, kwargs)
-    if operands is None:
-        return original(tracer, node, args, kwargs, *rest)
+@around(_trace_of_frame)
+def around_node(trace: Trace, _: Any, node: Any, args: Any, kwargs: Any) -> Steps:
+    if isinstance(node.target, torch._ops.HigherOrderOperator):
+        # Dynamo has traced its subgraphs, and now runs them on example values.
+        yield from branches.repeating_checks(trace)
+        return
+    if (operands := _scalar_operands(node, args, kwargs)) is None:
+        return
     with _in_program(trace):
-        result = original(tracer, node, args, kwargs, *rest)
-    with trace.containing_faults(), utils.set_current_node(node):
+        result = yield
+    with torch._dynamo.utils.set_current_node(node):
         if scalars.is_plain(result):
             terms = [scalars.of_value(operand) for operand in operands]
             name = scalars.OPERATIONS[node.target]
@@ -76,7 +81,6 @@ def _around_node(
             trace.claim("arithmetic", expr, scalars.of_value(result), None)
         else:
             trace.skip("an operation on numbers that gives no number", node.name)
-    return result
 
 
 def _scalar_operands(node: Any, args: Any, kwargs: Any) -> list[Any] | None:
@@ -88,9 +92,8 @@ def _scalar_operands(node: Any, args: Any, kwargs: Any) -> list[Any] | None:
     return operands if operands and all(map(scalars.is_plain, operands)) else None
 
 
-def _note_layout_read(
-    trace: Trace, _: Any, variable: Any, tx: Any, name: str, *__: Any, **___: Any
-) -> None:
+@after(_trace_of_frame)
+def note_layout_read(trace: Trace, _: Any, variable: Any, __: Any, name: str) -> None:
     if name in _LAYOUT_METHODS:
         tensor = scalars.example_value(variable.as_proxy().node)
         if isinstance(tensor, torch.Tensor) and (storage := storage_key(tensor)) is not None:
@@ -99,74 +102,84 @@ def _note_layout_read(
             )
 
 
-def _around_backend(
-    trace: Trace, original: Function, graph: Any, gm: Any, *args: Any, **kwargs: Any
-) -> Any:
-    if trace.is_export:
-        return original(graph, gm, *args, **kwargs)
+@around(lambda graph: lookup(graph.shape_env))
+def around_backend(trace: Trace, graph: Any, gm: Any) -> Steps:
+    if trace.graph is not None:
+        return  # Its guards are built, so this is a late compile that no hook has announced.
     with trace.containing_faults():
-        graph_asserts.read(trace, gm)
+        trace.graph_asserts = graph_asserts.read(gm, trace.stage)
+        branches.resolve(trace, gm)
+    if trace.is_export:
+        return
+    if trace.stage == "dynamo":  # and not a specialization of a graph that it traced before
+        with trace.containing_faults():
+            trace.offset_uses = offsets.uses_in(gm, trace.coverage.parts)
+            if any(map(_is_plain_operator, gm.graph.nodes)):
+                trace.coverage.parts.add("operators")
+    trace.first_of_backend = trace.begin_section()
     try:
         with trace.compiling("aot"):
-            return original(graph, gm, *args, **kwargs)
-    except exc.ShortenTraceback:  # the base class of a backend's failures
+            compiled = yield
+    except torch._dynamo.exc.ShortenTraceback:  # the base class of a backend's failures
         _read_guards_after_failure(trace, graph)
         raise
+    if not trace.coverage.took_place(["aot", "inductor"]) and not _runs_as_it_is(compiled, gm):
+        trace.skip("the work of a backend that is not PyTorch's own", None)
+
+
+def _is_plain_operator(node: Any) -> bool:
+    """One whose result Dynamo can only have got by running it."""
+    is_operator = node.op == "call_method" or node.target in scalars.OPERATIONS
+    return is_operator and isinstance(scalars.example_value(node), torch.Tensor)
+
+
+def _runs_as_it_is(compiled: Any, gm: Any) -> bool:
+    owner = getattr(compiled, "__self__", getattr(compiled, "graph_module", compiled))
+    return owner is gm or getattr(compiled, "__module__", None) == _EAGER_BACKENDS
 
 
 def _read_guards_after_failure(trace: Trace, graph: Any) -> None:
     """A wrong guard often crashes the backend, and only the guards can show that it is wrong."""
     trace.has_failed_backend = True
     with suppress(Exception):  # The dump then says that they are missing.
-        guards.CheckFunctionManager(graph.root_tx.f_code, graph)
+        torch._dynamo.guards.CheckFunctionManager(graph.root_tx.f_code, graph)
 
 
-def _keeping_unfiltered_guards(original: Function) -> Function:
-    def wrapper(manager: Any, *args: Any, **kwargs: Any) -> Any:
-        built = original(manager, *args, **kwargs)
-        # With a `guard_filter_fn` the tree is built twice, first with every guard.
-        vars(manager).get("_tvcheck_built", []).append(built)
-        return built
-
-    return wrapper
+@after(lambda manager: vars(manager).get("_tvcheck_built"))
+def keep_guard_tree(trees: list[Any], built: Any, _: Any) -> None:
+    """With a `guard_filter_fn` the tree is built twice, first with every guard."""
+    trees.append(built[1])
 
 
-def _validating(original: Function) -> Function:
-    def wrapper(
-        manager: Any, f_code: CodeType, output_graph: Any, *args: Any, **kwargs: Any
-    ) -> None:
-        trace = lookup(getattr(output_graph, "shape_env", None))
-        if trace is None or trace.is_export or trace.entry is not None:
-            original(manager, f_code, output_graph, *args, **kwargs)
-            return
-        trace.recording = False
-        built: list[Any] = []
-        manager._tvcheck_built = built
-        try:
-            original(manager, f_code, output_graph, *args, **kwargs)
-        except AssertionError:
-            # PyTorch raises when its guards reject the traced call. A report says why they do.
-            if hasattr(manager, "guard_manager"):
-                _validate(trace, f_code, manager, built)
-            raise
-        finally:
-            del manager._tvcheck_built
-        _validate(trace, f_code, manager, built)
-
-    return wrapper
+@around(always)
+def around_guards(_: Any, manager: Any, code: CodeType, graph: Any, guard_filter: Any) -> Steps:
+    trace = lookup(getattr(graph, "shape_env", None))
+    if trace is None or trace.is_export or trace.graph is not None or trace.entry is not None:
+        return
+    trace.recording = False
+    if guard_filter is not None:
+        trace.coverage.parts.add("filter")
+    trees: list[Any] = []
+    manager._tvcheck_built = trees
+    try:
+        yield
+    except AssertionError:
+        # PyTorch raises when its guards reject the traced call. A report says why they do.
+        if hasattr(manager, "guard_manager"):
+            _validate(trace, code, manager, trees)
+        raise
+    finally:
+        del manager._tvcheck_built
+    _validate(trace, code, manager, trees)
 
 
-def _validate(trace: Trace, code: CodeType, manager: Any, built: list[Any]) -> None:
+def _validate(trace: Trace, code: CodeType, manager: Any, trees: list[Any]) -> None:
     def read_entry() -> Entry:
-        return dynamo_entry.read(trace, manager.guard_manager, built[0][1])
+        installed = manager.guard_manager
+        return dynamo_entry.read(trace, installed, trees[0] if trees else installed)
 
     if trace.has_failed_backend:  # The failure's report follows.
-        trace.entry = read_entry()
-        return
-    graph = {
-        "name": code.co_name,
-        "id": str(torch._guards.CompileContext.current_compile_id()),
-        "file": code.co_filename,
-        "line": code.co_firstlineno,
-    }
-    validation.validate(trace, graph, read_entry)
+        with suppress(Exception):  # Its dump then says that the guards are missing.
+            trace.entry = read_entry()
+    else:
+        validation.validate(trace, validation.describe(code, trace.compile_id), read_entry)

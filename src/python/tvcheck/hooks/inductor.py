@@ -1,17 +1,13 @@
-"""Records Inductor's rewrites of size expressions, its value ranges and the asserts it emits."""
+"""Records Inductor's rewrites of size expressions, its value ranges, index widths and asserts."""
 
 import sys
-from types import ModuleType
 from typing import Any
 
 import sympy
-from torch._inductor import bounds, graph, index_propagation, ir, sizevars
-from torch.utils._sympy import functions, value_ranges
 
-from .. import patches
-from ..patches import Function
-from ..terms import Term, apply, value_range
-from ..trace import Trace, of_backend, of_rewrite
+from ..claims.terms import Term, apply, value_range
+from ..claims.trace import Trace, of_backend, of_rewrite
+from ..patching.handlers import Function, Steps, after, around
 from . import printed_code
 
 # What each of PyTorch's division classes stands for, before its constructor simplifies it.
@@ -23,29 +19,7 @@ _DIVISIONS: dict[str, Function] = {
     "Mod": lambda base, modulus: apply("%", base, modulus),
     "PythonMod": lambda base, modulus: apply("%", base, modulus),
 }
-
-
-def install(compile_fx: ModuleType) -> None:
-    patches.around(compile_fx, "fx_codegen_and_compile", of_backend, _around_compile)
-    patches.around(graph.GraphLowering, "run", of_backend, _around_lowering)
-    patches.around(ir.AssertScalar, "codegen", of_backend, _around_assert)
-
-    def observe(owner: Any, name: str, observer: Function) -> None:
-        patches.observe(owner, name, _trace_in_inductor, observer, covers_rewrites=True)
-
-    observe(sizevars.SizeVarAllocator, "simplify", _record_simplification)
-    observe(sizevars.SizeVarAllocator, "statically_known_multiple_of", _record_multiple)
-    for name, meaning in _DIVISIONS.items():
-        observe(getattr(functions, name), "__new__", _division_observer(meaning))
-    # Inductor's modules each import this function by name.
-    holders = [
-        bounds,
-        index_propagation,
-        *(each for name, each in list(sys.modules.items()) if name.startswith("torch._inductor.")),
-    ]
-    for module in holders:
-        if vars(module).get("bound_sympy") is value_ranges.bound_sympy:
-            observe(module, "bound_sympy", _record_bounds)
+_NONE: dict[Any, Any] = {}
 
 
 def _trace_in_inductor(_: Any) -> Trace | None:
@@ -53,63 +27,91 @@ def _trace_in_inductor(_: Any) -> Trace | None:
     return trace if trace is not None and trace.stage != "aot" else None
 
 
-def _around_compile(trace: Trace, original: Function, *args: Any, **kwargs: Any) -> Any:
+def _trace_of_range(_: Any) -> Trace | None:
+    """A ShapeEnv's own ranges end in its decisions, which are claims already."""
+    caller = sys._getframe(2).f_globals.get("__name__", "")
+    return None if caller.startswith(("torch.fx.", "torch.utils.")) else _trace_in_inductor(None)
+
+
+def _abbreviations() -> dict[Any, Any]:
+    sizevars = getattr(sys.modules["torch._inductor.virtualized"].V.graph, "sizevars", None)
+    return _NONE if sizevars is None else sizevars.inv_precomputed_replacements
+
+
+@around(of_backend)
+def around_compile(trace: Trace, is_backward: bool | None) -> Steps:
     first = trace.begin_section()
-    outer = trace.precomputed
+    outer, trace.abbreviations = trace.abbreviations, _abbreviations
     try:
-        with trace.compiling("backward" if kwargs.get("is_backward") else "inductor"):
-            compiled = original(*args, **kwargs)
+        with trace.compiling("backward" if is_backward else "inductor"):
+            yield
     except Exception:
         # AOTAutograd tries the backward graph early, and goes on without it if that fails.
         del trace.sections[first:]
         trace.begin_section()
         raise
     finally:
-        trace.precomputed = outer
+        trace.abbreviations = outer
     if all(section.asserts is None for section in trace.sections[first:]):
-        trace.section.incomplete = True  # It was lowered in another process.
-    return compiled
+        trace.section.incomplete = "Inductor lowered the graph out of sight, as in another process"
 
 
-def _around_lowering(trace: Trace, original: Function, lowering: Any, *args: Any) -> Any:
-    with trace.containing_faults():
-        trace.precomputed = lowering.sizevars.inv_precomputed_replacements
-        trace.section.asserts = trace.section.asserts or []
-    result = original(lowering, *args)
-    with trace.containing_faults():
-        trace.section.bound.update(lowering.bound_unbacked_symbols)
-    return result
+@around(of_backend)
+def around_lowering(trace: Trace, lowering: Any) -> Steps:
+    trace.section.asserts = trace.section.asserts or []
+    yield
+    trace.section.bound.update(lowering.bound_unbacked_symbols)
+    trace.section.lowered.update(lowering.bound_unbacked_symbols)
 
 
-def _around_assert(trace: Trace, original: Function, node: Any, *args: Any) -> Any:
+@after(of_backend)
+def note_loops(trace: Trace, _: None, scheduler: Any) -> None:
+    """Other hooks must fire where a kernel has loops of Inductor's own."""
+    nodes = (node for group in scheduler.nodes for node in group.get_nodes())
+    if any(type(node).__name__ == "SchedulerNode" and not node.is_template() for node in nodes):
+        trace.coverage.parts.add("loops")
+
+
+@around(of_backend)
+def around_assert(trace: Trace) -> Steps:
     with printed_code.capturing() as printed:
-        result = original(node, *args)
-    with trace.containing_faults():
-        trace.section.asserts = [*(trace.section.asserts or ()), *map(trace.condition, printed)]
-    return result
+        yield
+    trace.section.asserts = [*(trace.section.asserts or ()), *map(trace.condition, printed)]
 
 
-def _record_simplification(trace: Trace, result: Any, _: Any, expr: Any) -> None:
+@after(_trace_in_inductor, covers_rewrites=True)
+def record_simplification(trace: Trace, result: Any, _: Any, expr: Any) -> None:
     if result is not expr and result != expr:
         trace.claim("simplification", expr, result)
 
 
-def _record_multiple(trace: Trace, result: bool, _: Any, numerator: Any, denominator: Any) -> None:
+@after(_trace_in_inductor, covers_rewrites=True)
+def record_multiple(trace: Trace, result: bool, _: Any, numerator: Any, denominator: Any) -> None:
     if result:
         trace.claim("divisibility", apply("%", numerator, denominator), sympy.S.Zero)
 
 
-def _division_observer(meaning: Function) -> Function:
-    def record(trace: Trace, result: Any, cls: type, *args: Any, **_: Any) -> None:
-        unchanged = isinstance(result, cls) and result.args == args  # type: ignore[attr-defined]
-        # Heuristics fold constants all the time, with hints in place of sizes.
-        if not unchanged and not all(isinstance(each, (int, sympy.Number)) for each in args):
-            trace.claim("division", meaning(*args), result)
+@after(_trace_in_inductor, covers_rewrites=True)
+def record_division(trace: Trace, result: Any, cls: Any, *operands_and_name: Any) -> None:
+    *given, name = operands_and_name
+    operands = tuple(each for each in given if each is not None)
+    unchanged = isinstance(result, cls) and result.args == operands
+    # Heuristics fold constants all the time, with hints in place of sizes.
+    if not unchanged and not all(isinstance(each, (int, sympy.Number)) for each in operands):
+        trace.claim("division", _DIVISIONS[name](*operands), result)
 
-    return record
+
+@after(of_backend)
+def record_index_width(trace: Trace, fits: bool, numel: Any, buffers: Any) -> None:
+    """The decision to compute a GPU kernel's indices in 32 bits."""
+    if fits:
+        sizes = [each.get_layout().storage_size() for each in buffers if each.has_tensor_output()]
+        for size in (numel, *sizes):
+            trace.claim("32-bit indexing", size, apply("int32", size))
 
 
-def _record_bounds(trace: Trace, result: Any, expr: Any, ranges: Any = None) -> None:
+@after(_trace_of_range, covers_rewrites=True)
+def record_bounds(trace: Trace, result: Any, expr: Any, ranges: Any) -> None:
     if not isinstance(expr, sympy.Expr) or expr.is_Number or result.is_bool:
         return
     conditions = value_range(expr, result.lower, result.upper)

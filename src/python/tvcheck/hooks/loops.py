@@ -1,30 +1,22 @@
 """Records what Inductor does to index formulas on the strength of their loops' ranges."""
 
-from types import ModuleType
 from typing import Any
 
 import sympy
-from torch._inductor.sizevars import SizeVarAllocator
 
-from .. import patches
-from ..terms import Substituted, Term, apply, loop_ranges
-from ..trace import Trace, of_rewrite
-
-
-def install(_: ModuleType) -> None:
-    for name, observer in (
-        ("_simplify_with_ranges", _record_index),
-        ("_simplify_loops_impl", _record_merge),
-    ):
-        patches.observe(SizeVarAllocator, name, of_rewrite, observer, covers_rewrites=True)
+from ..claims.terms import Substituted, Term, apply, loop_ranges
+from ..claims.trace import Trace, of_rewrite
+from ..patching.handlers import after
 
 
-def _record_index(trace: Trace, result: Any, _: Any, expr: Any, var_ranges: dict[Any, Any]) -> None:
+@after(of_rewrite, covers_rewrites=True)
+def record_index(trace: Trace, result: Any, _: Any, expr: Any, var_ranges: dict[Any, Any]) -> None:
     if result != expr:
         trace.claim("index simplification", expr, result, loop_ranges(var_ranges))
 
 
-def _record_merge(
+@after(of_rewrite, covers_rewrites=True)
+def record_merge(
     trace: Trace, result: Any, _: Any, index_vars: Any, sizes: Any, index_formulas: Any
 ) -> None:
     """The merged loops must reach the same elements in the same order."""

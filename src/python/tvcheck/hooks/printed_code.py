@@ -3,21 +3,17 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from types import ModuleType
 from typing import Any
 
 import sympy
-from torch._inductor import index_propagation, loop_body, scheduler
-from torch._inductor.codegen import common
-from torch._inductor.virtualized import V
-from torch.utils._sympy import printers
+import torch
 
-from .. import masks, patches
-from ..patches import Function
-from ..terms import Code, Substituted, Term, UnsupportedTermError, apply, loop_ranges
+from ..claims import masks
+from ..claims.terms import Code, Substituted, Term, UnsupportedTermError, apply, loop_ranges
+from ..claims.trace import Trace, of_backend
+from ..patching.handlers import Steps, after, around
 from ..text import c_code, python_code
 from ..text.printer import Printer, is_float_symbol
-from ..trace import Trace, of_backend
 
 
 class _Codegen(threading.local):
@@ -31,16 +27,6 @@ class _Codegen(threading.local):
 
 
 _codegen = _Codegen()
-
-
-def install(_: ModuleType) -> None:
-    patches.around(scheduler.SchedulerNode, "codegen", of_backend, _around_loop_body)
-    patches.around(loop_body.LoopBodyBlock, "__call__", of_backend, _around_block)
-    patches.observe(common.KernelArgs, "size", of_backend, _note_kernel_sizes)
-    patches.observe(index_propagation.SymPyOps, "mod", of_backend, _note_fmod)
-    # Inductor holds its printers' `doprint` as bound methods, which call these through `super()`.
-    for printer in (printers.CppPrinter, printers.PythonPrinter):
-        patches.around(printer, "doprint", _trace_of_printer, _around_print)
 
 
 @contextmanager
@@ -63,51 +49,48 @@ def _trace_of_printer(printer: Any) -> Trace | None:
     return of_backend() if is_inductors and not _codegen.is_printing else None
 
 
-def _around_loop_body(trace: Trace, original: Function, node: Any, index_vars: Any) -> Any:
-    given = None
-    with trace.containing_faults():
-        given = loop_ranges(node.ranges_from_index_vars(index_vars))
-    with _setting("given", given):
-        return original(node, index_vars)
+@around(of_backend)
+def around_loop_body(_: Trace, node: Any, index_vars: Any) -> Steps:
+    with _setting("given", loop_ranges(node.ranges_from_index_vars(index_vars))):
+        yield
 
 
-def _around_block(trace: Trace, original: Function, block: Any) -> Any:
+@around(of_backend)
+def around_block(_: Trace, block: Any) -> Steps:
     given = _codegen.given
-    with trace.containing_faults():
-        if given is not None:
-            given += masks.of_block(block)
+    if given is not None:
+        given += masks.of_block(block)
     with _setting("given", given), _setting("block", block):
-        return original(block)
+        yield
 
 
-def _note_fmod(trace: Trace, result: Any, dividend: Any, _: Any) -> None:
+@after(of_backend)
+def note_fmod(trace: Trace, result: Any, dividend: Any) -> None:
     if result is not NotImplemented and not sympy.sympify(dividend.expr).is_nonnegative:
         trace.section.has_fmod = True
 
 
-def _note_kernel_sizes(_: Trace, __: str, arguments: Any, *___: Any) -> None:
+@after(of_backend)
+def note_kernel_sizes(_: Trace, __: str, arguments: Any) -> None:
     _codegen.kernel_sizes = arguments.sizevars
 
 
-def _around_print(
-    trace: Trace, original: Function, printer: Any, expr: Any, *args: Any, **kwargs: Any
-) -> Any:
+@around(_trace_of_printer)
+def around_print(trace: Trace, printer: Any, expr: Any) -> Steps:
     if not isinstance(expr, sympy.Basic) or (expr.is_Atom and not expr.is_Float):
-        return original(printer, expr, *args, **kwargs)
+        return
     with _setting("is_printing", True):
-        text = original(printer, expr, *args, **kwargs)
-    with trace.containing_faults():
-        try:
-            _record(trace, printer, expr, text)
-        except UnsupportedTermError as error:
-            trace.skip(str(error), text)
-            if _codegen.captured is not None:
-                _codegen.captured.append(expr)
-    return text
+        text = yield
+    try:
+        _record(trace, printer, expr, text)
+    except UnsupportedTermError as error:
+        trace.skip(str(error), text)
+        if _codegen.captured is not None:
+            _codegen.captured.append(expr)
 
 
 def _record(trace: Trace, printer: Any, expr: Any, text: str) -> None:
-    is_c = isinstance(printer, printers.CppPrinter)
+    is_c = type(printer).__name__ == "CppPrinter"
     if type(printer).__name__ not in ("CppPrinter", "PythonPrinter"):
         raise UnsupportedTermError(f"code printed by {type(printer).__name__}")
     sizes = tuple(
@@ -119,7 +102,8 @@ def _record(trace: Trace, printer: Any, expr: Any, text: str) -> None:
     if truncates and trace.section.has_fmod:
         raise UnsupportedTermError("a remainder in C++ code that may stand for `fmod`")
     if truncates and given is not None:
-        given += masks.of_value(_codegen.block, getattr(V.interpreter, "current_node", None))
+        node = getattr(torch._inductor.virtualized.V.interpreter, "current_node", None)
+        given += masks.of_value(_codegen.block, node)
     if not trace.is_new((expr, text, sizes, given)) and _codegen.captured is None:
         return
     symbols = {symbol.name: symbol for symbol in expr.free_symbols}

@@ -3,21 +3,19 @@
 All of it runs while a frame is compiled. A call that finds its graph never comes here.
 """
 
-import inspect
+import functools
 import threading
 import time
 from dataclasses import dataclass, field
-from types import CodeType, ModuleType
+from types import CodeType
 from typing import Any
 
 import torch
-from torch._dynamo import convert_frame, guards, output_graph
 
-from .. import events, patches
-from ..origins import TORCH_FOLDER, Frame
-from ..patches import Function
+from ..claims.origins import TORCH_FOLDER, Frame
+from ..claims.trace import Trace, lookup, of_backend
+from ..patching.handlers import Steps, after, always, around
 from ..recompiles import conditions, fingerprint, guard_tree, lookups, record
-from ..trace import Trace, lookup
 
 
 @dataclass
@@ -37,62 +35,44 @@ class _Thread(threading.local):
 _thread = _Thread()
 
 
-def install(_: ModuleType) -> None:
-    # No verdict rests on these hooks, so a PyTorch that lacks one is still checked.
+@around(always)
+def around_compile(_: Any, values: Any, entries: Any, entry: Any) -> Steps:
+    current = _Compile(time.perf_counter())
     with record.containing_faults():
-        patches.wrap(convert_frame, "_compile", _noting_lookups)
-        patches.wrap(convert_frame, "exceeds_recompile_limit", _noting_refusal)
-        patches.wrap(torch._guards.GuardsSet, "add", _noting_stack)
-        patches.wrap(output_graph.OutputGraph, "call_user_compiler", _taking_fingerprint)
-        patches.wrap(guards.CheckFunctionManager, "__init__", _keeping_guards)
-        patches.append(events.dump_extenders, _extend_dump)
-        patches.append(events.listeners, record.note_saved)
+        if entries or entry:
+            current.failed_call = lookups.FailedCall(entries or entry, values)
+    outer, _thread.compile = _thread.compile, current
+    try:
+        yield
+    finally:
+        _thread.compile = outer
 
 
-def _noting_lookups(original: Function) -> Function:
-    signature = inspect.signature(original)
-
-    def wrapper(*args: Any, **kwargs: Any) -> Any:
-        current = _Compile(time.perf_counter())
-        with record.containing_faults():
-            given = signature.bind(*args, **kwargs).arguments
-            if entries := given.get("cache_entries_for_reasons", given.get("cache_entry")):
-                current.failed_call = lookups.FailedCall(entries, given["locals"])
-        outer, _thread.compile = _thread.compile, current
-        try:
-            return original(*args, **kwargs)
-        finally:
-            _thread.compile = outer
-
-    return wrapper
+def _current(_: Any) -> _Compile | None:
+    return _thread.compile
 
 
-def _noting_refusal(original: Function) -> Function:
-    def wrapper(*args: Any, **kwargs: Any) -> Any:
-        result = original(*args, **kwargs)
-        with record.containing_faults():
-            exceeded, limit = result
-            call = _thread.compile.failed_call if _thread.compile else None
-            if exceeded and call and (latest := call.latest_record()):
-                value = getattr(torch._dynamo.config, limit)
-                record.add_refusal(latest, {"limit": limit, "value": value, **call.as_json(())})
-        return result
-
-    return wrapper
+@after(_current)
+def note_refusal(current: _Compile, result: Any) -> None:
+    with record.containing_faults():
+        (exceeded, limit), call = result, current.failed_call
+        if exceeded and call and (latest := call.latest_record()):
+            value = getattr(torch._dynamo.config, limit)
+            record.add_refusal(latest, {"limit": limit, "value": value, **call.as_json(())})
 
 
-def _noting_stack(original: Function) -> Function:
+@after(_current)
+def note_stack(current: _Compile, _: None, __: Any, guard: Any) -> None:
     """Some versions of Dynamo keep the stack of a guard only while they log."""
+    if guard.user_stack is None and guard.name not in current.stacks:
+        current.stacks[guard.name] = torch._guards.TracingContext.extract_stack()
 
-    def wrapper(guard_set: Any, guard: Any, *args: Any, **kwargs: Any) -> Any:
-        result = original(guard_set, guard, *args, **kwargs)
-        if (current := _thread.compile) is not None and guard.user_stack is None:
-            with record.containing_faults():
-                if guard.name not in current.stacks:
-                    current.stacks[guard.name] = torch._guards.TracingContext.extract_stack()
-        return result
 
-    return wrapper
+@after(of_backend)
+def note_lookup(trace: Trace, found: Any, key: str, cache: str) -> None:
+    entry = found[0] if isinstance(found, tuple) else found
+    noted = record.of(trace).fields.setdefault("caches", [])
+    noted.append({"cache": cache, "key": key, "hit": entry is not None})
 
 
 def _trace_of(graph: Any) -> Trace | None:
@@ -100,39 +80,23 @@ def _trace_of(graph: Any) -> Trace | None:
     return None if trace is None or trace.is_export or trace.entry is not None else trace
 
 
-def _taking_fingerprint(original: Function) -> Function:
-    def wrapper(graph: Any, module: Any, *args: Any, **kwargs: Any) -> Any:
-        if (trace := _trace_of(graph)) is not None:
-            with record.containing_faults():
-                record.of(trace).fields.update(fingerprint.of_graph(module))
-        return original(graph, module, *args, **kwargs)
-
-    return wrapper
+@around(_trace_of)
+def take_fingerprint(trace: Trace, _: Any, module: Any) -> Steps:
+    with record.containing_faults():
+        record.of(trace).fields.update(fingerprint.of_graph(module))
+    yield
 
 
-# Set while a graph's guards are built and its dump is written, which the same call does.
-_being_guarded: dict[Trace, tuple[Any, CodeType, Any]] = {}
-
-
-def _keeping_guards(original: Function) -> Function:
-    def wrapper(builder: Any, code: CodeType, graph: Any, *args: Any, **kwargs: Any) -> None:
-        if (trace := _trace_of(graph)) is None:
-            original(builder, code, graph, *args, **kwargs)
-            return
-        _being_guarded[trace] = builder, code, graph
+@around(_current)
+def around_guards(current: _Compile, builder: Any, code: CodeType, graph: Any) -> Steps:
+    """The same call builds a graph's guards and writes its dump."""
+    if (trace := _trace_of(graph)) is not None:
+        new = record.of(trace)
+        new.finish = functools.partial(_finish, new, current, builder, code, graph)
         try:
-            original(builder, code, graph, *args, **kwargs)
+            yield
         finally:
-            _being_guarded.pop(trace, None)
-
-    return wrapper
-
-
-def _extend_dump(trace: Trace, dump: record.Json) -> None:
-    if trace in _being_guarded and _thread.compile and "failure" not in dump:
-        with record.containing_faults():
-            _finish(record.of(trace), _thread.compile, *_being_guarded[trace])
-    record.add_to_dump(trace, dump)
+            new.finish = None
 
 
 def _finish(

@@ -45,6 +45,20 @@ def backend_label(callback: Any) -> tuple[str, str]:
     return " ".join([str(name), *plain]), f"{line} {getattr(backend, 'dynamic', None)}"
 
 
+def arguments_for(callback: Any) -> Json:
+    """What `torch.compile` needs for the same backend. One of PyTorch's own goes by its name."""
+    backend = _as_given(callback)
+    if (name := _registered_name(backend)) is None:
+        return {"backend": backend}
+    return {"backend": name, **({"options": options} if (options := _options(backend)) else {})}
+
+
+def records_cuda_graphs(arguments: Json) -> bool:
+    config = sys.modules.get("torch._inductor.config")
+    by_default = arguments["backend"] == "cudagraphs" or bool(config and config.triton.cudagraphs)
+    return bool(arguments.get("options", {}).get("triton.cudagraphs", by_default))
+
+
 def of_frame(output_graph: Any) -> Json:
     backend = _as_given(output_graph.compiler_fn)
     return {

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import sympy
 import torch
 
-from .. import versions
-from ..terms import is_finite
+from ..claims.terms import is_finite
+from ..patching import versions
 
 Json = dict[str, Any]
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import torch
 
-from .. import scalars, versions
+from ..claims import scalars
+from ..patching import versions
 from . import targets
 from .inputs import Inputs, Json, symbol_of
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from .. import versions
+from ..patching import versions
 from . import guard_tree
 from .guard_tree import Leaf
 from .record import Json

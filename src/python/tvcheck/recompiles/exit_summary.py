@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from .. import checker, settings
+from ..runner import checker, settings
 
 _SECONDS = 20
 

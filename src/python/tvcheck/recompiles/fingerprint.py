@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from .. import scalars
+from ..claims import scalars
 
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 

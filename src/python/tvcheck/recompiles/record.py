@@ -1,20 +1,20 @@
 """Gathers a graph's `compile` field while it is compiled, and adds it to the dump."""
 
 import functools
-import json
 import os
 import time
 import uuid
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .. import events, notices
-from ..origins import Frame
-from ..trace import Trace
+from ..claims.origins import Frame
+from ..claims.trace import Trace
+from ..dump import storage
+from ..runner import notices
 from . import exit_summary
 
 Json = dict[str, Any]
@@ -35,11 +35,11 @@ class Record:
     # Where the program first read each guarded value.
     first_reads: dict[str, Frame] = field(default_factory=dict)
     path: Path | None = None
+    # Fills in what only the built guards can tell.
+    finish: Callable[[], None] | None = None
 
 
 _records: weakref.WeakKeyDictionary[Trace, Record] = weakref.WeakKeyDictionary()
-# The records whose dumps are on their way to a file, by the id of the dump.
-_unsaved: dict[int, Record] = {}
 
 
 def of(trace: Trace) -> Record:
@@ -60,49 +60,42 @@ def start_backward(trace: Trace) -> None:
     _records[trace] = Record(time.perf_counter(), {"backward": True})
 
 
-def add_to_dump(trace: Trace, dump: Json) -> None:
+def add_to_dump(trace: Trace, dump: Json) -> Record:
     record = _records.pop(trace, Record())
+    with containing_faults():
+        if record.finish is not None and "failure" not in dump:
+            record.finish()
     if record.start is None:  # an export, which has no cache to miss
-        return
+        return record
     with containing_faults():
         record.sources.update(each["source"] for each in dump["inputs"] if "source" in each)
         record.shape_guards.update(trace.guard_code)
         seconds = time.perf_counter() - record.start
-        rank = os.environ.get("RANK", "")
+        rank = storage.rank()
         dump["compile"] = {
             "version": _VERSION,
             "process": _process(os.getpid()),
-            **({"rank": int(rank)} if rank.isdecimal() and len(rank) < 10 else {}),
+            **({} if rank is None else {"rank": rank}),
             "start": round(time.time() - seconds, 4),
             "seconds": round(seconds, 4),
             **record.fields,
         }
         record.fields = {}
-        _unsaved[id(dump)] = record
+    return record
 
 
-def note_saved(checked: events.Checked) -> None:
-    record = _unsaved.pop(id(checked.dump), None)
-    if record is not None and checked.path is not None:
-        record.path = checked.path
-        if checked.dump.get("compile", {}).get("lookups"):
-            exit_summary.request(checked.path.parent)
+def note_saved(record: Record, dump: Json, path: Path) -> None:
+    record.path = path
+    if dump.get("compile", {}).get("lookups"):
+        exit_summary.request(path.parent)
 
 
 def add_refusal(record: Record, refusal: Json) -> None:
     """A call past the recompile limit gets no graph, so the dump of an earlier one tells of it."""
     if record.path is None or not record.path.exists():
         return
-    dump = json.loads(record.path.read_bytes())
-    if "refused" in dump["compile"]:
-        return
-    dump["compile"]["refused"] = refusal
-    partial = record.path.with_suffix(".partial")
-    try:
-        partial.write_text(json.dumps(dump, allow_nan=False))
-        partial.replace(record.path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with storage.amending(record.path) as dump:
+        dump["compile"].setdefault("refused", refusal)
     exit_summary.request(record.path.parent)
 
 

@@ -8,8 +8,8 @@ a double on its way to `min`, `max` or `//` to fit in it.
 import re
 from typing import NamedTuple
 
-from .. import versions
-from ..terms import Term, UnsupportedTermError, apply
+from ..claims.terms import Term, UnsupportedTermError, apply
+from ..patching import versions
 
 _TOKEN = re.compile(
     r"\s*(\d+\.?\d*(?:e[+-]?\d+)?L*|[A-Za-z_][\w:]*(?:(?<=cast|:min|:max)<\w+>)?|<<|>>|[<>=!]=|&&|\|\||\S)"

@@ -3,12 +3,20 @@
 import functools
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import sympy
 
-from ..terms import Code, Operation, Substituted, Term, Unsupported, UnsupportedTermError, apply
+from ..claims.terms import (
+    Code,
+    Operation,
+    Substituted,
+    Term,
+    Unsupported,
+    UnsupportedTermError,
+    apply,
+)
 from . import density
 
 # Python's precedences, but for quotients: they get a level of their own, and so more brackets.
@@ -82,6 +90,7 @@ _CONSTANTS = {
 }
 # Longer operands get a name, which keeps a dump linear in the number of distinct subterms.
 _LONGEST_OPERAND = 100
+_DEFINED = re.compile(r"\b_t\d+")
 IDENTIFIER = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?![\w.(])")
 
 
@@ -117,6 +126,16 @@ class Printer:
         if text is None:
             text = self._known[term] = self._print(term)
         return text
+
+    def definitions_in(self, codes: Iterable[str]) -> list[tuple[str, str]]:
+        """Those that the codes need. The others may be of terms that turned out to be no claims."""
+        if not self.definitions:
+            return []
+        needed = set(_DEFINED.findall(" ".join(codes)))
+        for code, name in reversed(self.definitions.items()):
+            if name in needed:
+                needed.update(_DEFINED.findall(code))
+        return [(code, name) for code, name in self.definitions.items() if name in needed]
 
     def _print(self, term: Term) -> Text:
         if isinstance(term, Operation):

@@ -1,0 +1,6 @@
+cli_sources += files(
+  'bisection.c',
+  'bisection_file.c',
+  'probe_setup.c',
+  'runner.c',
+)

@@ -1,0 +1,4 @@
+cli_sources += files(
+  'measurement.c',
+  'pairing.c',
+)

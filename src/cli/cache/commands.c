@@ -1,8 +1,0 @@
-#include "cli/commands.h"
-
-#include "cli/cache/analysis_command.h"
-
-const struct command_group cache_commands = {
-    "Recompiles and cache misses",
-    (const struct command *const[]){&explain_command, &cover_command, &diff_command,
-                                    &report_command, NULL}};

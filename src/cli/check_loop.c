@@ -1,0 +1,67 @@
+#include "cli/check_loop.h"
+
+#include "cli/terminal.h"
+#include "cli/workers.h"
+#include "record/graph.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* What a check gets beyond its timeout, to shrink a model and write its report. */
+static const double GRACE_SECONDS = 0.5;
+
+/* The caveats lie above the verdict in a reply's status. */
+enum { VERDICT_BITS = 8 };
+
+struct turn {
+    const struct check_loop *loop;
+    /* In a worker: */
+    size_t index;
+    int channel;
+    unsigned caveats;
+};
+
+static void reply(const tv_result *result, void *context) {
+    const struct turn *turn = context;
+    uint64_t notes = 0;
+    char *text = turn->loop->render(turn->loop->context, turn->index, result, &notes);
+    if (!text)
+        _exit(EXIT_FAILURE);
+    worker_reply(turn->channel, (int)(tv_result_verdict(result) | turn->caveats << VERDICT_BITS),
+                 notes, text);
+    free(text);
+}
+
+static void work(void *context, size_t index, int channel) {
+    struct turn *turn = context;
+    const struct check_loop *loop = turn->loop;
+    turn->index = index;
+    turn->channel = channel;
+    tv_options options = loop->options;
+    options.on_progress = reply;
+    options.context = turn;
+    const tv_graph *graph = loop->graph_of(loop->context, index);
+    if (graph)
+        turn->caveats = (graph->skipped.count ? CAVEAT_SKIPS : 0) |
+                        (observed_layout(&graph->observation) ? CAVEAT_LAYOUT : 0);
+    reply(tv_check(graph, &options), turn);
+}
+
+static void finish(void *context, size_t index, struct job_end ending) {
+    const struct check_loop *loop = ((const struct turn *)context)->loop;
+    struct checked checked = {TV_ERROR, .cause = job_end_cause(ending)};
+    if (ending.reply && ending.crash)
+        complain("%s: the checker ended early (%s); this is what it had found",
+                 loop->paths.items[index], checked.cause);
+    if (ending.reply)
+        checked = (struct checked){(tv_verdict)(ending.reply->status % (1 << VERDICT_BITS)),
+                                   ending.text, ending.reply->flags, NULL,
+                                   (unsigned)ending.reply->status >> VERDICT_BITS};
+    loop->deliver(loop->context, index, checked);
+}
+
+bool check_loop_run(struct arena *arena, const struct check_loop *loop) {
+    double seconds = seconds_or_default(loop->options.timeout) + GRACE_SECONDS;
+    return workers_run(arena, &(struct workers){loop->paths.count, (size_t)loop->jobs, seconds,
+                                                work, finish, &(struct turn){.loop = loop}});
+}

@@ -1,0 +1,35 @@
+/* Checks dumps, each in a worker, and hands their verdicts over in order. */
+#ifndef TV_CLI_CHECK_LOOP_H
+#define TV_CLI_CHECK_LOOP_H
+
+#include "cli/command.h"
+
+enum caveat {
+    CAVEAT_SKIPS = 1,  /* claims that could not be recorded */
+    CAVEAT_LAYOUT = 2, /* a result with other strides than eager's */
+};
+
+struct checked {
+    tv_verdict verdict;
+    const char *text; /* as `render` gave it; NULL if the worker ended without a verdict */
+    uint64_t notes;
+    const char *cause; /* why there is no text */
+    unsigned caveats;
+};
+
+struct check_loop {
+    string_list paths;
+    long jobs;          /* 0 for one per core */
+    tv_options options; /* without `on_progress` */
+    /* In the worker. `render` is called for each result so far, and may leave notes. */
+    const tv_graph *(*graph_of)(void *context, size_t index);
+    char *(*render)(void *context, size_t index, const tv_result *result, uint64_t *notes);
+    /* In this process. */
+    void (*deliver)(void *context, size_t index, struct checked checked);
+    void *context;
+};
+
+/* False, after a message, if no process could be started. */
+bool check_loop_run(struct arena *arena, const struct check_loop *loop);
+
+#endif

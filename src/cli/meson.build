@@ -1,0 +1,13 @@
+cli_sources += files(
+  'check_command.c',
+  'check_loop.c',
+  'command.c',
+  'dump_paths.c',
+  'main.c',
+  'terminal.c',
+  'workers.c',
+)
+
+subdir('bug_reports')
+subdir('recompiles')
+subdir('setup')

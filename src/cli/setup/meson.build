@@ -1,0 +1,1 @@
+cli_sources += files('commands.c', 'corners_command.c', 'doctor_command.c', 'resolve_command.c')

@@ -1,0 +1,15 @@
+library_sources += files(
+  'claims.c',
+  'compile_record.c',
+  'dump.c',
+  'failure.c',
+  'input_lookup.c',
+  'observation.c',
+  'program.c',
+  'read.c',
+  'source.c',
+  'stack.c',
+  'user_names.c',
+  'vocabulary.c',
+  'write.c',
+)

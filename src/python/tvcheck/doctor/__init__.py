@@ -1,0 +1,1 @@
+"""What `tv-check doctor` runs in the user's Python: small compiles with faults planted in them."""

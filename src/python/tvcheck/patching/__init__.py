@@ -1,0 +1,1 @@
+"""Attaches the hooks of one table to PyTorch, and knows which of them work."""

@@ -1,0 +1,1 @@
+"""Has a dump checked by `tv-check`, and tells the user as the settings ask."""

@@ -1,0 +1,59 @@
+/* Searches a box of integer inputs for points at which a formula holds. A small box is tried point
+ * by point with the exact evaluator; a large one goes to the solver, whose points are replayed. */
+#ifndef TV_RECOMPILES_COVER_SPACE_H
+#define TV_RECOMPILES_COVER_SPACE_H
+
+#include "recompiles/run/analysis.h"
+
+struct span {
+    int64_t low, high; /* inclusive */
+};
+
+/* Within this, differences of ends cannot overflow. */
+#define SPAN_LIMIT (INT64_C(1) << 61)
+
+struct axis {
+    uint32_t input;
+    struct span span;
+};
+
+typedef VEC(struct axis) axis_list;
+
+/* Terms alone cannot say "does not hold" of a condition that may raise. */
+typedef uint32_t formula_id;
+
+enum { FORMULA_FALSE, FORMULA_TRUE };
+
+struct space {
+    struct analysis *analysis;
+    struct term_table *terms;
+    axis_list axes; /* the formulas have no other inputs */
+    struct value *values;
+    struct node_table formulas;
+    struct solver *solver; /* started on demand */
+    id_list logic;         /* by formula, one more than its logic_id */
+};
+
+void space_init(struct space *space, struct analysis *analysis, struct term_table *terms,
+                uint32_t input_count, axis_list axes);
+void space_destroy(struct space *space);
+
+formula_id formula_holds(struct space *space, term_id condition);
+formula_id formula_not(struct space *space, formula_id formula);
+formula_id formula_and(struct space *space, formula_id a, formula_id b);
+formula_id formula_or(struct space *space, formula_id a, formula_id b);
+
+enum truth { TRUTH_FALSE, TRUTH_UNKNOWN, TRUTH_TRUE };
+
+/* Points and boxes have one entry for each axis. These live in the analysis's arena. */
+int64_t *space_new_point(const struct space *space);
+struct span *space_whole_box(const struct space *space);
+
+/* Later evaluations, here and by the analysis's evaluator, are at this point. */
+void space_move_to(struct space *space, const int64_t *point);
+enum truth space_evaluate(struct space *space, formula_id formula);
+/* The first point in the order of the axes, as far as time allows. ANSWER_NONE is a proof. */
+enum answer space_find_first(struct space *space, formula_id formula, const struct span *box,
+                             int64_t *point);
+
+#endif

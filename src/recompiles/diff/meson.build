@@ -1,0 +1,4 @@
+cli_sources += files(
+  'compare.c',
+  'diff.c',
+)

@@ -1,0 +1,4 @@
+subdir('cover')
+subdir('diff')
+subdir('explain')
+subdir('run')

@@ -1,0 +1,3 @@
+class Program(torch.nn.Module):
+    def forward(self, *arguments):
+        return program(*arguments)

@@ -1,0 +1,3 @@
+def run(function, arguments):
+    function(*arguments)
+    return arguments

@@ -1,0 +1,2 @@
+def run(function, arguments):
+    return function(*arguments)
