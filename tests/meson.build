@@ -27,7 +27,8 @@ executable('parse_only', 'bench/parse_only.c', dependencies: cjson)
 
 # Without libFuzzer, a target runs the files named on its command line.
 fuzzing = get_option('fuzzers')
-foreach name, source : {'dump': 'dump', 'expression': 'expression', 'algebra': 'expression'}
+fuzz_sources = {'dump': 'dump', 'code': 'code', 'expression': 'expression', 'algebra': 'expression'}
+foreach name, source : fuzz_sources
   executable(
     'fuzz_' + name,
     ['fuzz/@0@.c'.format(source)] + (fuzzing ? [] : ['fuzz/replay.c']),

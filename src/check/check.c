@@ -7,13 +7,15 @@
 #include <string.h>
 
 static tv_verdict verdict_of(const tv_result *result) {
-    if ((result->model && !(result->graph->incomplete & TV_GUARDS)) || result_wrong_run(result))
+    const struct code_outcome *code = &result->code;
+    bool is_refuted = result->model || code->fault;
+    if ((is_refuted && !(result->graph->incomplete & TV_GUARDS)) || result_wrong_run(result))
         return TV_DIVERGES;
     if (result->rejects_hints || result->acceptance == ACCEPTS_NONE)
         return TV_DEAD;
-    bool proved = !result->model && !result->undecided.count &&
-                  result->acceptance == ACCEPTS_SOME && result->traced_failure.step == NO_STEP &&
-                  !(result->graph->incomplete & TV_STEPS);
+    bool proved = !is_refuted && !result->undecided.count && !code->is_pending &&
+                  !code->undecided.count && !code->far_off && result->acceptance == ACCEPTS_SOME &&
+                  result->traced_failure.step == NO_STEP && !(result->graph->incomplete & TV_STEPS);
     return proved ? TV_VALID : TV_UNKNOWN;
 }
 
@@ -44,7 +46,7 @@ static void conclude(struct checker *c) {
     }
     result->verdict = verdict_of(result);
     result->solver = c->inquiry.solver.stats;
-    result->out_of_time = c->inquiry.out_of_time;
+    result->out_of_time = c->inquiry.out_of_time || result->code.is_out_of_time;
     result->sampling_seconds = c->search.sampling_seconds;
     result->total_seconds = clock_seconds() - c->start;
 }
@@ -129,8 +131,14 @@ static void run_stages(struct checker *c) {
         if (result->model)
             report_progress(c);
         scan_steps(c);
+        if (c->graph->code.count && result->acceptance == ACCEPTS_SOME && !result->model) {
+            c->code = examiner_create(&c->arena, result);
+            examine_code(c->code, &c->inquiry, c->trial.values);
+        }
         c->next_report = 0;
         decide_open_steps(c);
+        if (c->code && !result->model)
+            decide_open_code(c->code);
     }
     c->next_report = 0;
     if (result->model) {
@@ -169,11 +177,13 @@ tv_result *tv_check(const tv_graph *graph, const tv_options *options) {
     c.arena.escape = result->arena.escape = &result->escape;
     integer_store_init(&result->integers, &result->arena);
     result->traced_failure.step = NO_STEP;
+    result->code.is_pending = graph->code.count > 0;
     result->seeks_first = !c.options.no_bisect;
 
     bool finished = run_on_deep_stack(run_check, &c);
     solver_destroy(&c.inquiry.solver);
     trial_destroy(&c.trial);
+    examiner_destroy(c.code);
     arena_clear(&c.arena);
     if (finished)
         return result;

@@ -3,6 +3,7 @@
 #ifndef TV_CHECK_CHECKER_H
 #define TV_CHECK_CHECKER_H
 
+#include "check/code/examine.h"
 #include "check/inquiry.h"
 #include "check/search/search.h"
 
@@ -15,6 +16,7 @@ struct checker {
     struct inquiry inquiry;
     struct trial trial; /* an accepted input, once one is known */
     struct search search;
+    struct examiner *code; /* if the graph has any */
     struct step_record *steps;
     id_list open; /* steps that algebra and sampling left undecided */
     id_list may_lose_exception;

@@ -6,6 +6,7 @@
 void tv_result_destroy(tv_result *result) {
     if (!result)
         return;
+    tv_graph_destroy(result->code.arithmetic);
     integer_store_destroy(&result->integers);
     arena_clear(&result->arena);
     free(result);
@@ -35,4 +36,11 @@ size_t tv_result_undecided_count(const tv_result *result) {
 
 size_t tv_result_undecided_step(const tv_result *result, size_t index) {
     return index < tv_result_undecided_count(result) ? result->undecided.items[index] : SIZE_MAX;
+}
+
+size_t result_skipped_count(const tv_result *result) {
+    size_t count = graph_skipped_count(result->graph);
+    for (uint32_t i = 0; i < result->code.skipped.count; i++)
+        count += result->code.skipped.items[i].count;
+    return count;
 }

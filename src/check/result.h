@@ -2,6 +2,7 @@
 #ifndef TV_CHECK_RESULT_H
 #define TV_CHECK_RESULT_H
 
+#include "check/code/outcome.h"
 #include "expr/outcome.h"
 #include "record/graph.h"
 #include "solver/solver.h"
@@ -74,6 +75,7 @@ struct tv_result {
     bool out_of_time;
     bool assumes_exact_floats; /* a proof left out integers beyond ±2^53 */
     VEC(struct lost_exception) lost_exceptions;
+    struct code_outcome code;
 
     size_t settled[STEP_STATE_COUNT];
     size_t sent_to_z3;
@@ -85,9 +87,17 @@ static inline uint32_t result_step(const tv_result *result) {
     return result->failures.count ? result->failures.items[0].step : NO_STEP;
 }
 
-/* The run that refutes the graph, unless a step does so too. */
-static inline const struct paired_run *result_wrong_run(const tv_result *result) {
-    return result->model ? NULL : observed_fault(&result->graph->observation);
+/* The fault in generated code, unless a step refutes the graph too. */
+static inline const struct code_fault *result_code_fault(const tv_result *result) {
+    return result->model ? NULL : result->code.fault;
 }
+
+/* The run that refutes the graph, unless a proof does so too. */
+static inline const struct paired_run *result_wrong_run(const tv_result *result) {
+    return result->model || result->code.fault ? NULL : observed_fault(&result->graph->observation);
+}
+
+/* Of steps and of accesses. */
+size_t result_skipped_count(const tv_result *result);
 
 #endif

@@ -1,8 +1,8 @@
 #include "cli/check_loop.h"
 
+#include "check/result.h"
 #include "cli/terminal.h"
 #include "cli/workers.h"
-#include "record/graph.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -18,7 +18,6 @@ struct turn {
     /* In a worker: */
     size_t index;
     int channel;
-    unsigned caveats;
 };
 
 static void reply(const tv_result *result, void *context) {
@@ -27,8 +26,12 @@ static void reply(const tv_result *result, void *context) {
     char *text = turn->loop->render(turn->loop->context, turn->index, result, &notes);
     if (!text)
         _exit(EXIT_FAILURE);
-    worker_reply(turn->channel, (int)(tv_result_verdict(result) | turn->caveats << VERDICT_BITS),
-                 notes, text);
+    tv_verdict verdict = tv_result_verdict(result);
+    unsigned caveats = verdict == TV_ERROR
+                           ? 0
+                           : (result_skipped_count(result) ? CAVEAT_SKIPS : 0) |
+                                 (observed_layout(&result->graph->observation) ? CAVEAT_LAYOUT : 0);
+    worker_reply(turn->channel, (int)(verdict | caveats << VERDICT_BITS), notes, text);
     free(text);
 }
 
@@ -41,9 +44,6 @@ static void work(void *context, size_t index, int channel) {
     options.on_progress = reply;
     options.context = turn;
     const tv_graph *graph = loop->graph_of(loop->context, index);
-    if (graph)
-        turn->caveats = (graph->skipped.count ? CAVEAT_SKIPS : 0) |
-                        (observed_layout(&graph->observation) ? CAVEAT_LAYOUT : 0);
     reply(tv_check(graph, &options), turn);
 }
 

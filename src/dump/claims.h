@@ -51,6 +51,7 @@ enum claim_role {
     X("value range", CLAIM_REWRITES)                                                               \
     X("32-bit indexing", CLAIM_REWRITES)                                                           \
     X("printed Python", CLAIM_REWRITES)                                                            \
+    X("printed Triton", CLAIM_REWRITES)                                                            \
     X("printed C++", CLAIM_IN_CPP)
 
 /* name, its spelling */

@@ -1,5 +1,6 @@
 library_sources += files(
   'claims.c',
+  'code.c',
   'compile_record.c',
   'dump.c',
   'failure.c',

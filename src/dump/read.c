@@ -1,6 +1,7 @@
 #include "dump/read.h"
 
 #include "base/clock.h"
+#include "dump/code.h"
 #include "dump/format.h"
 #include "dump/observation.h"
 #include "dump/stack.h"
@@ -23,8 +24,8 @@ struct loader {
 
 static const char *const required_keys[] = {"format", "version", "inputs", "steps", "guards"};
 static const char *const optional_keys[] = {
-    "requires",   "producer",       "graph", "defs",     "assume",    "asserts",     "skipped",
-    "incomplete", "dropped_guards", "gaps",  "premises", "unchecked", COMPARISON_KEY};
+    "requires",   "producer",       "graph", "defs",     "assume",    "asserts",      "skipped",
+    "incomplete", "dropped_guards", "gaps",  "premises", "unchecked", COMPARISON_KEY, CODE_KEY};
 
 /* Gives an error of the recorder's its place in the dump. */
 static bool recorded(struct loader *l, const char *field) {
@@ -304,6 +305,7 @@ static void read_dump(struct loader *l) {
     json_each(json, "premises", read_premise, l);
     read_sentence(l, json_read(json, "unchecked"), graph_mark_unchecked);
     observation_read(json, l->graph);
+    code_read(json, l->graph);
     if (l->sections && !json->failed)
         l->sections->read(json, l->graph, l->sections->context);
     json_skim_rest(json);

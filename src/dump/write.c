@@ -1,6 +1,7 @@
 #include "dump/write.h"
 
 #include "base/file.h"
+#include "dump/code.h"
 #include "dump/format.h"
 #include "dump/observation.h"
 #include "dump/stack.h"
@@ -91,6 +92,8 @@ static void write_definitions(struct writer *w) {
         for (uint32_t j = 0; j < step->given_count; j++)
             VEC_PUSH(w->out->arena, roots, step->given[j]);
     }
+    for (uint32_t i = 0; i < graph->code.count; i++)
+        code_list_terms(w->out->arena, &graph->code.items[i], &roots);
     printer_abbreviate(&w->printer, &roots, INLINE_SIZE);
     open_section(w, "defs");
     for (uint32_t i = 0; i < w->printer.named.count; i++) {
@@ -193,6 +196,7 @@ void dump_write_graph(struct text *out, const tv_graph *graph) {
     write_left_out(&w);
     write_caveats(&w);
     observation_write(out, &graph->observation);
+    code_write(out, graph, &w.printer);
 }
 
 static char *write_alone(struct arena *arena, const tv_graph *graph) {

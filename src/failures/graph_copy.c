@@ -119,6 +119,33 @@ void graph_copy_facts(struct graph_copy *copy) {
         graph_copy_condition(copy, &copy->from->conditions.items[i]);
 }
 
+static id_list copy_terms(struct graph_copy *copy, id_list terms) {
+    id_list copies = {0};
+    for (uint32_t i = 0; i < terms.count; i++)
+        VEC_PUSH(copy->arena, copies, graph_copy_term(copy, terms.items[i]));
+    return copies;
+}
+
+static code_value_list copy_values(struct graph_copy *copy, code_value_list values) {
+    code_value_list copies = {0};
+    for (uint32_t i = 0; i < values.count; i++) {
+        struct code_value value = values.items[i];
+        value.expr = value.expr ? graph_copy_term(copy, value.expr) : TERM_NONE;
+        value.sizes = copy_terms(copy, value.sizes);
+        value.strides = copy_terms(copy, value.strides);
+        VEC_PUSH(copy->arena, copies, value);
+    }
+    return copies;
+}
+
+void graph_copy_module(struct graph_copy *copy, const struct code_module *module) {
+    struct code_module made = *module;
+    made.arguments = copy_values(copy, module->arguments);
+    made.names = copy_values(copy, module->names);
+    if (!copy->redaction)
+        graph_add_code(copy->to, &made);
+}
+
 /* An answer is made of dtypes, numbers and a few words, unless it names an exception. */
 static const char *redact_answer(struct graph_copy *copy, const char *answer) {
     static const char separators[] = " ,[]()";

@@ -25,5 +25,7 @@ void graph_copy_step(struct graph_copy *copy, const struct step *step);
 void graph_copy_facts(struct graph_copy *copy);
 /* The run that differed from eager, which there must be. */
 void graph_copy_difference(struct graph_copy *copy);
+/* A redacted copy gets no generated code. */
+void graph_copy_module(struct graph_copy *copy, const struct code_module *module);
 
 #endif

@@ -65,6 +65,31 @@ tv_graph *reduce_fault(struct arena *arena, const tv_result *result, struct reda
     return NULL;
 }
 
+static tv_graph *with_faulty_module(struct arena *arena, const tv_result *result) {
+    const tv_graph *graph = result->graph;
+    struct graph_copy copy = graph_copy_begin(arena, graph, NULL);
+    graph_copy_facts(&copy);
+    for (uint32_t i = 0; i < graph->steps.count; i++) {
+        struct step check = graph->steps.items[i];
+        check.compiled = check.expr; /* It is kept only for the runs that it ends. */
+        if (check.check)
+            graph_copy_step(&copy, &check);
+    }
+    graph_copy_module(&copy, result->code.fault->module);
+    return copy.to;
+}
+
+tv_graph *reduce_code_fault(struct arena *arena, const tv_result *result,
+                            struct redaction *redaction, double seconds) {
+    if (!redaction)
+        return with_faulty_module(arena, result);
+    tv_result *as_step = tv_check(result->code.arithmetic, &(tv_options){.timeout = seconds / 2});
+    tv_graph *reduced =
+        as_step && as_step->model ? reduce_fault(arena, as_step, redaction, seconds / 2) : NULL;
+    tv_result_destroy(as_step);
+    return reduced;
+}
+
 static void replace(tv_graph **graph, tv_graph *by) {
     tv_graph_destroy(*graph);
     *graph = by;

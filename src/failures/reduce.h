@@ -16,5 +16,9 @@ void reduce_failure(struct arena *arena, struct dump *dump, struct redaction *re
 
 /* For a dump whose comparison found a difference: leaves that, and the nodes that lead up to it. */
 void reduce_difference(struct arena *arena, struct dump *dump, struct redaction *redaction);
+/* A dump with only the module that has the fault. Redacted, it has no text: its one step is the
+ * arithmetic of the access. NULL as for `reduce_fault`. */
+tv_graph *reduce_code_fault(struct arena *arena, const tv_result *result,
+                            struct redaction *redaction, double seconds);
 
 #endif

@@ -107,7 +107,7 @@ tv_status tv_graph_define(tv_graph *graph, const char *name, tv_expr value) {
     return graph->status;
 }
 
-static struct stack copy_stack(tv_graph *graph, const tv_frame *frames, size_t depth) {
+struct stack graph_stack(tv_graph *graph, const tv_frame *frames, size_t depth) {
     if (!depth)
         return (struct stack){0};
     graph->frame_buffer.count = 0;
@@ -143,7 +143,7 @@ tv_status tv_graph_step(tv_graph *graph, const tv_step *step) {
                            .node = graph_string(graph, step->node),
                            .stage = graph_string(graph, step->stage),
                            .kind = graph_string(graph, step->kind),
-                           .stack = copy_stack(graph, step->stack, step->stack_depth)});
+                           .stack = graph_stack(graph, step->stack, step->stack_depth)});
     return TV_OK;
 }
 
@@ -158,7 +158,7 @@ tv_status tv_graph_condition(tv_graph *graph, tv_role role, const tv_condition *
                      .term = condition->expr,
                      .reason = graph_string(graph, condition->reason),
                      .node = graph_string(graph, condition->node),
-                     .stack = copy_stack(graph, condition->stack, condition->stack_depth)});
+                     .stack = graph_stack(graph, condition->stack, condition->stack_depth)});
     return graph->status;
 }
 
@@ -235,7 +235,7 @@ static const struct paired_run *copy_run(tv_graph *graph, const struct paired_ru
                             &copy->node, &copy->stage, &copy->custom_operator};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = graph_string(graph, *texts[i]);
-    copy->stack = copy_stack(graph, run->stack.frames, run->stack.depth);
+    copy->stack = graph_stack(graph, run->stack.frames, run->stack.depth);
     memset(&copy->model, 0, sizeof copy->model);
     for (uint32_t i = 0; i < run->model.count; i++) {
         struct named_number each = run->model.items[i];

@@ -5,6 +5,7 @@
 #include "base/links.h"
 #include "expr/parse.h"
 #include "expr/print.h"
+#include "record/code.h"
 #include "record/observation.h"
 #include "record/symbol.h"
 
@@ -70,6 +71,7 @@ struct tv_graph {
     VEC(const char *) premises; /* what is taken on trust and no condition can say */
     const char *unchecked;      /* why the graph that runs has no record, or NULL */
     struct observation observation;
+    VEC(struct code_module) code;
 
     double load_seconds;
 
@@ -95,6 +97,7 @@ tv_status graph_fail(tv_graph *graph, tv_status status, const char *format, ...)
 bool graph_owns(tv_graph *graph, tv_expr expr);
 /* One copy of each string; NULL stays NULL. */
 const char *graph_string(tv_graph *graph, const char *string);
+struct stack graph_stack(tv_graph *graph, const tv_frame *frames, size_t depth);
 /* False if the name would change what a literal or an operator means. */
 bool is_usable_name(const char *name);
 /* Claims a name for a term; fails the graph if it cannot be used. */
@@ -131,7 +134,8 @@ static inline struct printer graph_printer(struct arena *arena, const tv_graph *
 tv_status graph_add_gap(tv_graph *graph, const char *what, const char *why);
 tv_status graph_add_premise(tv_graph *graph, const char *premise);
 tv_status graph_mark_unchecked(tv_graph *graph, const char *reason);
-/* Copies all of it. */
+/* These copy all that they are given. */
+tv_status graph_add_code(tv_graph *graph, const struct code_module *module);
 tv_status graph_observe(tv_graph *graph, const struct observation *observation);
 
 size_t graph_skipped_count(const tv_graph *graph);

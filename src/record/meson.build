@@ -1,4 +1,5 @@
 library_sources += files(
+  'code.c',
   'expression.c',
   'graph.c',
   'input.c',

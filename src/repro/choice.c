@@ -17,12 +17,25 @@ static struct script show_divergence(struct arena *arena, const struct dump *dum
     return replays && arithmetic.obstacle ? replay : arithmetic;
 }
 
+static void show_code_fault(struct script *script, const struct dump *dump,
+                            const tv_result *result) {
+    if (!dump->program) {
+        script_refuse(script, "the dump does not hold the graph");
+        return;
+    }
+    script_replay_divergence(script, dump->program, result);
+    script->caveat =
+        "a stray access need not change a result, and other hardware gets other kernels";
+}
+
 bool script_for_fault(struct script *script, const struct dump *dump, const tv_result *result) {
     tv_verdict verdict = tv_result_verdict(result);
     if (dump->failure && tv_result_step(result) == SIZE_MAX)
         script_replay_failure(script, dump);
     else if (result && result->model)
         *script = show_divergence(script->arena, dump, result);
+    else if (result && result->code.fault)
+        show_code_fault(script, dump, result);
     else if (dump->graph->observation.difference)
         script_replay_difference(script, dump);
     else if (verdict == TV_DEAD)

@@ -27,11 +27,11 @@ static bool model_value(struct call call, const struct program_node *node, const
         *value = value_int(int_small(*number));
     if (!call.other.counterexample)
         return number != NULL;
-    const tv_graph *graph = call.other.counterexample->graph;
+    const tv_graph *graph = call.other.graph;
     term_id term = names_find(&graph->names, name);
     const struct input *input = term ? graph_input(graph, term) : NULL;
     if (input)
-        *value = call.other.counterexample->model[input - graph->inputs.items];
+        *value = call.other.counterexample[input - graph->inputs.items];
     return input != NULL;
 }
 

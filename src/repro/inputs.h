@@ -8,7 +8,8 @@
 void script_tensor_maker(struct script *script);
 /* Where the numbers of an input come from. With neither, they are as traced. */
 struct other_input {
-    const tv_result *counterexample;
+    const tv_graph *graph;
+    const struct value *counterexample; /* by input of the graph */
     const struct paired_run *run;
 };
 

@@ -71,9 +71,13 @@ static void write_comparison(struct script *script, const struct program *progra
 
 void script_replay_divergence(struct script *script, const struct program *program,
                               const tv_result *result) {
-    const char *stage = result->graph->steps.items[result_step(result)].stage;
-    write_comparison(script, program, (struct other_input){.counterexample = result},
-                     runner_for(stage));
+    const struct code_fault *fault = result_code_fault(result);
+    const char *stage =
+        fault ? fault->place.stage : result->graph->steps.items[result_step(result)].stage;
+    write_comparison(
+        script, program,
+        (struct other_input){result->graph, fault ? fault->model : result->model, NULL},
+        runner_for(stage));
 }
 
 void script_replay_difference(struct script *script, const struct dump *dump) {

@@ -190,10 +190,10 @@ def test_dumps_fit_the_schema(tmp_path):
         assert not SCHEMA.is_valid(broken)
 
 
-@pytest.mark.parametrize("target", ["dump", "expression", "algebra"])
+@pytest.mark.parametrize("target", ["dump", "code", "expression", "algebra"])
 def test_fuzz_targets_pass_their_seeds(target):
-    expressions = list((ROOT / "tests" / "fuzz" / "seeds").iterdir())
-    seeds = [*CASES.glob("*.json"), *KEPT] if target == "dump" else expressions
+    texts = list((ROOT / "tests" / "fuzz" / ("modules" if target == "code" else "seeds")).iterdir())
+    seeds = [*CASES.glob("*.json"), *KEPT] if target == "dump" else texts
     assert seeds and run(*seeds, program=BUILD / "tests" / f"fuzz_{target}").returncode == 0
 
 

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import pytest
 from tvcheck import TranslationValidationError
@@ -15,6 +16,25 @@ def quick_and_full(names, quick):
     """Parameters of which only those in `quick` run without `--full`."""
     assert set(quick) <= set(names)
     return [pytest.param(name, marks=() if name in quick else pytest.mark.full) for name in names]
+
+
+def path_with_triton():
+    """A PYTHONPATH on which a script finds Triton, and `triton_on_cpu`."""
+    folders = os.environ["TV_TRITON_PATH"], str(Path(__file__).parent), os.getenv("PYTHONPATH", "")
+    return os.pathsep.join(filter(None, folders))
+
+
+def printed_objects(script, folder, *arguments):
+    """Runs a script of this folder, which prints a JSON object on each line."""
+    done = CompileRun(folder, []).python(
+        Path(__file__).with_name(script),
+        *arguments,
+        PYTHONPATH=path_with_triton(),
+        TV_CHECK_DIR=str(folder / "dumps"),
+        TV_CHECK_TIMEOUT="120",
+    )
+    assert done.returncode == 0, done.stderr
+    return [json.loads(line) for line in done.stdout.splitlines()]
 
 
 class CompileRun:
@@ -60,6 +80,15 @@ class CompileRun:
         assert result["verdict"] == "diverges"
         assert result["report"].splitlines()[0] in str(stopped.value)
         return self.dumps()[-1]["steps"][result["step"]], result
+
+    def refute_code(self, function, *args):
+        """Call `function`, which a fault in its generated code must stop. Returns the result."""
+        with pytest.raises(TranslationValidationError) as stopped:
+            function(*args)
+        result = self.results()[-1]
+        assert (result["verdict"], result["step"]) == ("diverges", None)
+        assert result["code"] and result["report"].splitlines()[0] in str(stopped.value)
+        return result
 
     def differ(self, function, *args):
         """Call `function`, which a comparison must stop. Returns what it saw, and the report."""

@@ -81,3 +81,11 @@ def uncached():
         torch._functorch.config.patch(enable_autograd_cache=False),
     ):
         yield
+
+
+@pytest.fixture
+def code_unread(monkeypatch):
+    """For tests of the comparison on faults that the proof of the kernels would find first."""
+    from tvcheck.dump.rendering import Rendering
+
+    monkeypatch.setattr(Rendering, "modules", lambda *_: [])

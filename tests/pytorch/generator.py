@@ -79,15 +79,20 @@ def write_program(seed):
     return "def program(x):\n" + "".join(f"    {line}\n" for line in lines)
 
 
+def make_program(seed):
+    import torch
+
+    scope = {"math": math, "torch": torch, "F": torch.nn.functional}
+    exec(write_program(seed), scope)
+    return scope["program"]
+
+
 def examine(seed, folder):
     """Needs TV_CHECK=record, and TV_CHECK_DIR set to the empty `folder`."""
     import torch
     from tvcheck.runner import checker
 
-    source = write_program(seed)
-    scope = {"math": math, "torch": torch, "F": torch.nn.functional}
-    exec(source, scope)
-    program = scope["program"]
+    source, program = write_program(seed), make_program(seed)
     torch._dynamo.reset()
     compiled = torch.compile(program, dynamic=True, fullgraph=True)
 

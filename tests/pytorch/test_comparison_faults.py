@@ -80,6 +80,7 @@ def are_alike(a, b):
     return a.stride() == b.stride() and torch.allclose(a, b, rtol=1e-3, atol=1e-3)
 
 
+@pytest.mark.usefixtures("code_unread", "uncached")
 @pytest.mark.parametrize("name", quick_and_full(FAULTS, ["restriding", "argmin", "sign_layout"]))
 def test_verdict_agrees_with_what_pytorch_does(run, monkeypatch, name):
     make, nodes = FAULTS[name]

@@ -1,10 +1,8 @@
 """The suites see the kernels that users get: vector C++, and Triton. `./dev` sets both up."""
 
-import os
-from pathlib import Path
-
 import pytest
 import torch
+from compile_run import path_with_triton
 from torch._inductor.utils import run_and_get_code
 
 
@@ -22,7 +20,6 @@ def test_cpp_kernels_are_vectorised(run):
 
 
 def test_triton_kernels_are_written_and_run(run):
-    folders = os.environ["TV_TRITON_PATH"], str(Path(__file__).parent), os.getenv("PYTHONPATH", "")
     done = run.script(
         """
         import triton_on_cpu, torch
@@ -36,10 +33,10 @@ def test_triton_kernels_are_written_and_run(run):
         torch.testing.assert_close(result, function(x))
         assert "@triton.jit" in code and "cpp_fused" not in code
         """,
-        PYTHONPATH=os.pathsep.join(filter(None, folders)),
+        PYTHONPATH=path_with_triton(),
     )
     assert done.returncode == 0, done.stderr
     run.assert_proved()
     assert run.steps(kind="32-bit indexing")
-    # The text of Triton's indices is not read, and the dump must say so.
-    assert any("Triton" in each["reason"] for each in run.dumps()[0]["skipped"])
+    assert run.steps(kind="printed Triton")
+    assert [(each["accesses"], each["skipped"]) for each in run.results()] == [(4, 0)]

@@ -16,8 +16,9 @@ def test_dumps_of_recompiles_checks_and_failures_fit_the_schema(run, data_depend
         compiled(torch.randn(size), scale)
     with pytest.raises(RuntimeError):
         torch.compile(lambda x: x @ x, backend="aot_eager", fullgraph=True)(torch.ones(2, 3))
+    torch.compile(lambda x: x.sin() @ torch.ones(4, 2), dynamic=True)(torch.ones(3, 4))
     dumps = run.dumps()
-    assert {"compile", "failure", "program"} <= {field for dump in dumps for field in dump}
+    assert {"code", "compile", "failure", "program"} <= {field for dump in dumps for field in dump}
     for dump in dumps:
         jsonschema.validate(dump, SCHEMA)
         assert set(dump) <= set(SCHEMA["properties"])

@@ -98,6 +98,8 @@ enum exit_code refuse_faultless(struct dump_job *job, const tv_result *result) {
         return EXIT_ERROR;
     }
     text_format(&job->message, "nothing was written: the dump is %s, %s", tv_verdict_name(verdict),
-                verdict == TV_VALID ? "and has no fault to show" : "and no step was found to fail");
+                verdict == TV_VALID    ? "and has no fault to show"
+                : result->code.far_off ? "and its only fault is far off"
+                                       : "and no step was found to fail");
     return EXIT_UNDECIDED;
 }

@@ -7,7 +7,9 @@
 static enum exit_code write_fault(struct dump_job *job, const tv_result *result,
                                   struct redaction *redaction) {
     const tv_graph *whole = job->dump.graph;
-    struct dump part = {.graph = reduce_fault(job->arena, result, redaction, job->seconds)};
+    bool is_in_code = result_code_fault(result);
+    struct dump part = {.graph = (is_in_code ? reduce_code_fault : reduce_fault)(
+                            job->arena, result, redaction, job->seconds)};
     if (!part.graph) {
         text_append(&job->message, "nothing was written: the same fault was not found again in the "
                                    "reduced dump; --timeout gives it more time");
@@ -19,9 +21,16 @@ static enum exit_code write_fault(struct dump_job *job, const tv_result *result,
         redact_program(redaction, part.program);
     }
     dump_write(&job->output, &part);
-    text_format(&job->message, "kept %u of %u steps, %u of %u conditions and %u of %u inputs",
-                part.graph->steps.count, whole->steps.count, part.graph->conditions.count,
-                whole->conditions.count, part.graph->inputs.count, whole->inputs.count);
+    if (is_in_code)
+        text_append(
+            &job->message,
+            redaction
+                ? "kept the arithmetic of the fault as one step, and none of the generated code"
+                : "kept the generated module that has the fault, and the conditions");
+    else
+        text_format(&job->message, "kept %u of %u steps, %u of %u conditions and %u of %u inputs",
+                    part.graph->steps.count, whole->steps.count, part.graph->conditions.count,
+                    whole->conditions.count, part.graph->inputs.count, whole->inputs.count);
     if (job->dump.program && result->model && whole->steps.items[result_step(result)].internal)
         text_append(&job->message, "\nthe FX graph is left out; repro may need it for this step, "
                                    "and --keep-graph keeps it");
@@ -52,7 +61,7 @@ static enum exit_code reduce(struct dump_job *job) {
     tv_result *result = tv_check(job->dump.graph, &(tv_options){.timeout = job->seconds});
     tv_verdict verdict = tv_result_verdict(result);
     enum exit_code code;
-    bool has_wrong_step = verdict == TV_DEAD || (result && result->model);
+    bool has_wrong_step = verdict == TV_DEAD || (result && (result->model || result->code.fault));
     if (job->dump.failure ? tv_result_step(result) == SIZE_MAX
                           : !has_wrong_step && job->dump.graph->observation.difference)
         code = write_nodes(job, redaction);

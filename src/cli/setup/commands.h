@@ -4,6 +4,11 @@
 
 #include "cli/command.h"
 
-extern const struct command corners_command, doctor_command, resolve_command;
+#include <tv/record.h>
+
+extern const struct command addresses_command, corners_command, doctor_command, resolve_command;
+
+/* The dump that is the one operand. NULL after a complaint. */
+tv_graph *read_only_dump(const struct arguments *arguments);
 
 #endif

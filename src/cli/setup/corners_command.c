@@ -1,7 +1,6 @@
 /* tv-check corners DUMP */
 #include "check/search/corners.h"
 #include "cli/setup/commands.h"
-#include "cli/terminal.h"
 #include "json/writer.h"
 
 #include <stdio.h>
@@ -27,27 +26,21 @@ static void print_corner(struct arena *arena, const tv_graph *graph, const struc
 
 static enum exit_code run(struct arena *arena, const struct arguments *arguments) {
     const struct options *options = arguments->settings;
-    if (arguments->operands.count != 1) {
-        complain("name one dump, or - for standard input; --help says more");
+    tv_graph *graph = read_only_dump(arguments);
+    if (!graph)
         return EXIT_ERROR;
-    }
-    const char *path = arguments->operands.items[0];
-    tv_graph *graph = tv_graph_read(path);
-    bool fine = tv_graph_status(graph) == TV_OK || complain("%s: %s", path, tv_graph_error(graph));
-    if (fine) {
-        struct integer_store store;
-        integer_store_init(&store, arena);
-        long most = !options->most                  ? USUAL_COUNT
-                    : options->most < LARGEST_COUNT ? options->most
-                                                    : LARGEST_COUNT;
-        corner_list corners = (options->smaller ? choose_smaller_inputs
-                                                : choose_corners)(&store, graph, (uint32_t)most);
-        for (uint32_t i = 0; i < corners.count; i++)
-            print_corner(arena, graph, corners.items[i]);
-        integer_store_destroy(&store);
-    }
+    struct integer_store store;
+    integer_store_init(&store, arena);
+    long most = !options->most                  ? USUAL_COUNT
+                : options->most < LARGEST_COUNT ? options->most
+                                                : LARGEST_COUNT;
+    corner_list corners =
+        (options->smaller ? choose_smaller_inputs : choose_corners)(&store, graph, (uint32_t)most);
+    for (uint32_t i = 0; i < corners.count; i++)
+        print_corner(arena, graph, corners.items[i]);
+    integer_store_destroy(&store);
     tv_graph_destroy(graph);
-    return fine ? EXIT_FINE : EXIT_ERROR;
+    return EXIT_FINE;
 }
 
 static const struct option table[] = {

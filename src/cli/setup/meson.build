@@ -1,1 +1,7 @@
-cli_sources += files('commands.c', 'corners_command.c', 'doctor_command.c', 'resolve_command.c')
+cli_sources += files(
+  'addresses_command.c',
+  'commands.c',
+  'corners_command.c',
+  'doctor_command.c',
+  'resolve_command.c',
+)

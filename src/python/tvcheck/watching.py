@@ -37,6 +37,7 @@ class Graph:
     compared: int = field(default=0, repr=False)
     not_compared: tuple[str, ...] = field(default=(), repr=False)
     differs: str | None = field(default=None, repr=False)
+    accesses: int = field(default=0, repr=False)  # loads and stores of generated code, checked
 
     @property
     def is_recompile(self) -> bool:
@@ -169,4 +170,5 @@ def _graph(checked: events.Checked) -> Graph:
         compared=checked.comparison.get("calls", 0),
         not_compared=checked.not_compared,
         differs=checked.differs,
+        accesses=answer.get("accesses", 0),
     )

@@ -3,16 +3,20 @@
 #include "report/check/report.h"
 #include "json/writer.h"
 
+void write_model_json(struct text *out, const tv_graph *graph, const struct value *model) {
+    json_begin(out, "model", '{');
+    for (uint32_t i = 0; i < graph->inputs.count; i++)
+        json_put_value(out, input_key(&graph->inputs.items[i]), &model[i]);
+    json_end(out, '}');
+}
+
 static void write_counterexample(struct text *out, const tv_result *result) {
     const tv_graph *graph = result->graph;
     const struct step *step = &graph->steps.items[result_step(result)];
     json_put_integer(out, "step", result_step(result));
     json_put_string(out, "node", step->node);
     json_put_optional(out, "stage", step->stage);
-    json_begin(out, "model", '{');
-    for (uint32_t i = 0; i < graph->inputs.count; i++)
-        json_put_value(out, input_key(&graph->inputs.items[i]), &result->model[i]);
-    json_end(out, '}');
+    write_model_json(out, graph, result->model);
     if (result->seeks_first || !result->failures.count)
         return;
     json_begin(out, "failing", '[');
@@ -59,17 +63,19 @@ static void write_json(struct page *page, const void *subject) {
     json_put_string(&out, "file", report->options.file ? report->options.file : "");
     json_put_string(&out, "verdict", tv_verdict_name(verdict));
     json_put_integer(&out, "steps", checked ? report->graph->steps.count : 0);
-    json_put_integer(&out, "skipped", checked ? (int64_t)graph_skipped_count(report->graph) : 0);
+    json_put_integer(&out, "skipped", checked ? (int64_t)result_skipped_count(result) : 0);
     json_begin(&out, "undecided", '[');
     for (size_t i = 0; i < tv_result_undecided_count(result); i++)
         json_put_integer(&out, NULL, (int64_t)tv_result_undecided_step(result, i));
     json_end(&out, ']');
     if (verdict == TV_DIVERGES && result->model)
         write_counterexample(&out, result);
-    else if (verdict == TV_DIVERGES)
+    else if (verdict == TV_DIVERGES && result_wrong_run(result))
         write_run(&out, result_wrong_run(result));
-    if (checked)
+    if (checked) {
+        write_code_json(&out, report);
         write_observation(&out, &report->graph->observation);
+    }
     if (checked)
         json_put_optional(&out, "unchecked", report->graph->unchecked);
     else
@@ -87,6 +93,10 @@ static void write_json(struct page *page, const void *subject) {
     }
     if (checked && observed_layout(&report->graph->observation)) {
         write_other_layout(page, report);
+        quote_page(page, &out, NULL);
+    }
+    if (checked && result->code.overread && verdict == TV_VALID) {
+        write_overread(page, report);
         quote_page(page, &out, NULL);
     }
     json_end(&out, ']');

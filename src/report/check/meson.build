@@ -1,4 +1,5 @@
 library_sources += files(
+  'code.c',
   'divergence.c',
   'json.c',
   'observation.c',

@@ -113,6 +113,8 @@ void write_counterexample_run(struct page *page, const struct report *report) {
     say(page, "      ");
     if (run->differs > ASPECT_STRIDES)
         say_difference(page, run);
+    else if (result_code_fault(report->result))
+        say(page, "they agree in this run, which such a fault need not spoil");
     else
         say(page, "they agree: this backend does not rely on the wrong step here, or both sides "
                   "do, since the eager side runs the graph as it was captured");

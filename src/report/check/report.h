@@ -39,6 +39,19 @@ void write_values(struct page *page, const tv_graph *graph, term_id term,
 void write_divergence(struct page *page, const struct report *report);
 void write_blame(struct page *page, const struct report *report);
 
+/* code.c */
+void write_code_fault(struct page *page, const struct report *report);
+void write_overread(struct page *page, const struct report *report);
+void write_code_blame(struct page *page, const struct report *report);
+/* What is undecided, of which so many are listed, and what is far off. */
+void write_code_doubts(struct page *page, const struct report *report, uint32_t listed);
+/* On the summary's line. */
+void say_what_code_was_proved(struct page *page, const struct report *report);
+void write_code_json(struct text *out, const struct report *report);
+
+/* json.c */
+void write_model_json(struct text *out, const tv_graph *graph, const struct value *model);
+
 /* observation.c */
 void write_wrong_run(struct page *page, const struct report *report);
 void write_wrong_run_blame(struct page *page, const struct report *report);

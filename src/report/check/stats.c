@@ -8,15 +8,17 @@ static const char *const state_names[STEP_STATE_COUNT] = {
 #undef X
 };
 
-enum { PHASE_COUNT = 5 };
-static const char *const phase_names[PHASE_COUNT] = {"load", "algebra", "sampling", "z3", "other"};
+enum { PHASE_COUNT = 6 };
+static const char *const phase_names[PHASE_COUNT] = {"load", "algebra", "sampling",
+                                                     "z3",   "code",    "other"};
 
 static void measure(const tv_result *result, double milliseconds[PHASE_COUNT]) {
     const struct solver_stats *solver = &result->solver;
-    double counted = solver->algebra_seconds + result->sampling_seconds + solver->smt_seconds;
-    const double seconds[PHASE_COUNT] = {result->graph->load_seconds, solver->algebra_seconds,
-                                         result->sampling_seconds, solver->smt_seconds,
-                                         result->total_seconds - counted};
+    double counted = solver->algebra_seconds + result->sampling_seconds + solver->smt_seconds +
+                     result->code.seconds;
+    const double seconds[PHASE_COUNT] = {
+        result->graph->load_seconds, solver->algebra_seconds, result->sampling_seconds,
+        solver->smt_seconds,         result->code.seconds,    result->total_seconds - counted};
     for (int i = 0; i < PHASE_COUNT; i++)
         milliseconds[i] = (double)(int64_t)(seconds[i] * 1e5 + 0.5) / 100;
 }

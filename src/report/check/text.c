@@ -49,6 +49,22 @@ static void write_summary(struct page *page, const struct report *report) {
     say(page, "%s", result->verdict == TV_VALID ? " proved" : "");
 }
 
+static void write_skips(struct page *page, const struct report *report) {
+    const tv_graph *graph = report->graph;
+    const struct code_outcome *code = &report->result->code;
+    uint32_t reasons = graph->skipped.count + code->skipped.count;
+    if (reasons) {
+        say(page, "; skipped ");
+        say_count(page, result_skipped_count(report->result), "claim");
+    }
+    for (uint32_t i = 0; i < reasons; i++) {
+        struct skip skip = i < graph->skipped.count ? graph->skipped.items[i]
+                                                    : code->skipped.items[i - graph->skipped.count];
+        say(page, "%s%zu: %s%s", i ? "; " : " (", skip.count, skip.reason,
+            i + 1 == reasons ? ")" : "");
+    }
+}
+
 /* What the verdict does not cover; on the summary's line. */
 static void write_caveats(struct page *page, const struct report *report) {
     const tv_graph *graph = report->graph;
@@ -63,13 +79,8 @@ static void write_caveats(struct page *page, const struct report *report) {
     }
     for (uint32_t i = 0; i < graph->premises.count; i++)
         say(page, "; assuming that %s", graph->premises.items[i]);
-    if (graph->skipped.count) {
-        say(page, "; skipped ");
-        say_count(page, graph_skipped_count(graph), "claim");
-    }
-    for (uint32_t i = 0; i < graph->skipped.count; i++)
-        say(page, "%s%zu: %s%s", i ? "; " : " (", graph->skipped.items[i].count,
-            graph->skipped.items[i].reason, i + 1 == graph->skipped.count ? ")" : "");
+    say_what_code_was_proved(page, report);
+    write_skips(page, report);
     if (graph->incomplete & TV_GUARDS && !graph->unchecked)
         say(page, "; its guards were never built, so it covers no input");
     say_what_was_compared(page, &graph->observation);
@@ -178,6 +189,7 @@ static void write_doubts(struct page *page, const struct report *report) {
     const tv_result *result = report->result;
     if (result->undecided.count)
         write_undecided(page, report);
+    write_code_doubts(page, report, listed(report, result->code.undecided.count));
     if (result->acceptance == ACCEPTS_UNKNOWN) {
         write_place(page, report, (struct stack){0}, STYLE_WARNING, "warning:");
         say(page, "no accepted input could be found%s, so the proofs may be about none\n",
@@ -229,8 +241,11 @@ void write_report(struct page *page, const struct report *report) {
         say(page, " %s\n", report_error(report));
         return;
     }
-    if (result->model || result_wrong_run(result)) {
-        (result->model ? write_divergence : write_wrong_run)(page, report);
+    bool has_fault = result->model || result->code.fault || result_wrong_run(result);
+    if (has_fault) {
+        (result->model        ? write_divergence
+         : result->code.fault ? write_code_fault
+                              : write_wrong_run)(page, report);
         say(page, "\n");
     }
     write_summary(page, report);
@@ -245,8 +260,10 @@ void write_report(struct page *page, const struct report *report) {
         write_lost_exception(page, report, &result->lost_exceptions.items[i]);
     if (observed_layout(&report->graph->observation))
         write_other_layout(page, report);
-    if (result->model || result_wrong_run(result))
-        (result->model ? write_blame : write_wrong_run_blame)(page, report);
+    if (has_fault)
+        (result->model        ? write_blame
+         : result->code.fault ? write_code_blame
+                              : write_wrong_run_blame)(page, report);
     if (report->options.stats)
         write_stats(page, result);
 }

@@ -14,6 +14,7 @@ import torch
 from ..patching.coverage import Coverage
 from ..runner import notices
 from . import origins
+from .modules import Module
 from .origins import Origin
 from .terms import Code, Substituted, Term
 
@@ -52,6 +53,7 @@ class Section:
     """A stretch of a compile. A cache entry keeps the sections that a hit on it would skip."""
 
     claims: list[Claim] = field(default_factory=list)
+    modules: list[Module] = field(default_factory=list)
     # Promises of the operators that return data-dependent values.
     promises: list[Condition] = field(default_factory=list)
     # The asserts in Inductor's code, which take the place of those in the graph it was given.

@@ -148,8 +148,10 @@ class _Plan:
             subject=dataclasses.replace(self._subject, checks_rules=False),
             most_bytes=min(self._runner.most_bytes, _CHEAP_BYTES),
         )
-        if self._subject.is_whole and small_sizes.excuse(
-            runner, self._dump, answer, self._options, self._record
+        if (
+            self._subject.is_whole
+            and answer["step"] is not None
+            and small_sizes.excuse(runner, self._dump, answer, self._options, self._record)
         ):
             self.sample()
             return

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 
+from ..claims.modules import Buffer, Module, Value
 from ..claims.origins import TORCH_FOLDER, Frame, Origin
 from ..claims.trace import RUNTIME_CHECK, Section, Trace
 from ..patching import versions
@@ -34,6 +35,7 @@ def assemble(trace: Trace, graph: Json, assumed: Sequence[str], gaps: Sequence[G
         rendering.steps(sections, {kind for gap in gaps for kind in gap.loss.kinds}),
         runtime_checks.emitted(trace, sections, rendering, with_graph=not earlier),
     )
+    modules = rendering.modules(sections)
     passed = runtime_checks.emitted(trace, earlier, rendering) if earlier else []
     guards = entry.guards + rendering.guards(entry.enforced)
     assume = assumptions.of_graph(trace, rendering, assumed)
@@ -66,6 +68,10 @@ def assemble(trace: Trace, graph: Json, assumed: Sequence[str], gaps: Sequence[G
     }
     codes = [code for step in steps for code in (*step[:2], *(step.given or ()), *step.path)]
     codes += [guard.code for guard in (*guards, *assume, *promised)] + [x.term for x in passed]
+    for value in (each for module in modules for each in (*module.arguments, *module.names)):
+        codes += [value.expr or "", *value.sizes, *value.strides]
+    if modules:
+        dump["code"] = [_module(module, stacks) for module in modules]
     if used := rendering.printer.definitions_in(codes):
         dump["defs"] = [{"name": name, "expr": code} for code, name in used]
     return dump
@@ -168,3 +174,32 @@ def _step(step: Step, stacks: Stacks) -> Json:
     if step.origin.node is not None:
         fields["node"] = step.origin.node
     return {**fields, "stage": step.stage, "kind": step.kind, "stack": stacks.of(step.origin)}
+
+
+def _module(module: Module, stacks: Stacks) -> Json:
+    return {
+        "stage": module.stage,
+        "text": module.text,
+        "arguments": list(map(_value, module.arguments)),
+        "names": list(map(_value, module.names)),
+        "buffers": [_buffer(each, stacks) for each in module.buffers],
+        "uses": module.uses,
+        "vector_bytes": module.vector_bytes,
+    }
+
+
+def _value(value: Value) -> Json:
+    if value.dtype is None:
+        return {"name": value.name} | ({} if value.expr is None else {"expr": value.expr})
+    return {
+        "name": value.name,
+        "dtype": value.dtype,
+        "sizes": value.sizes,
+        "strides": value.strides,
+    }
+
+
+def _buffer(buffer: Buffer, stacks: Stacks) -> Json:
+    fields = {"node": buffer.origin.node, "uninitialised": buffer.is_uninitialised}
+    known = {name: value for name, value in fields.items() if value}
+    return {"name": buffer.name, **known, "stack": stacks.of(buffer.origin)}

@@ -12,13 +12,14 @@ from typing import Any
 import sympy
 import torch
 
+from ..claims import modules
 from ..claims.origins import Frame, Origin
 from ..claims.terms import Code, Term, Unsupported
 from ..claims.trace import Claim, Condition, Section, Trace
 from .rendering import Rendering
 
 # The name changes with the layout, so that another layout reads as no record.
-_ATTRIBUTE = "_tvcheck_sections_2"
+_ATTRIBUTE = "_tvcheck_sections_3"
 _NO_RECORD = "it came from a cache entry that does not have them"
 
 
@@ -52,6 +53,7 @@ def keep(trace: Trace, key: str, cache_entry: Any) -> None:
         "asserts": rows(rendering.conditions(each for asserts in generated for each in asserts))
         if generated
         else None,
+        "modules": rendering.modules(sections),
         "origins": list(origins),
         "defs": rendering.printer.definitions,
         "arguments": [str(each) if each.is_Symbol else None for each in arguments],
@@ -124,6 +126,7 @@ def _fill(section: Section, record: dict[str, Any], arguments: list[Any]) -> Non
         section.claims.append(
             Claim(term(expr), term(compiled), conjuncts, kind, stage, origins[origin])
         )
+    section.modules = [modules.from_rows(each).mapped(term) for each in record["modules"]]
     section.promises = conditions(record["promises"])
     section.asserts = None if record["asserts"] is None else conditions(record["asserts"])
     section.skipped = Counter(record["skipped"])

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from ..claims import floats
+from ..claims.modules import Module
 from ..claims.origins import Origin
 from ..claims.terms import Term, UnsupportedTermError
 from ..claims.trace import Condition, Section, Trace
@@ -79,6 +80,10 @@ class Rendering:
             if (code := self.code(condition.term)) is not None:
                 texts.setdefault(code, condition._replace(term=code))
         return list(texts.values())
+
+    def modules(self, sections: Sequence[Section]) -> list[Module]:
+        """With texts in place of their terms."""
+        return [module.mapped(self.code) for section in sections for module in section.modules]
 
     def guards(self, conditions: Iterable[tuple[Term, str]]) -> list[Guard]:
         """Each condition comes with its reason."""

@@ -7,6 +7,7 @@ import sympy
 import torch
 
 from ..claims import scalars
+from ..claims.terms import apply
 from ..patching import versions
 from . import decided
 from .entry import Binding, Entry, dimensions
@@ -26,6 +27,7 @@ def of_package(module: Any, shape_env: Any) -> Entry:
         for each in sizes
         if each.traced_as.free_symbols and entry.sources.get(each.traced_as) != each.source
     ]
+    entry.enforced += ((apply("<", each, 2**63), "a size is an int64") for each in entry.sources)
     _assume_decided(entry, shape_env, "as exported; a package does not check it")
     entry.premises.append("inputs have the sizes that were declared and the strides of the example")
     return entry

@@ -1,4 +1,4 @@
-"""Sets each expression against the C++ or Python text that Inductor really prints for it."""
+"""Sets each expression against the C++, Python or Triton text that Inductor prints for it."""
 
 import threading
 from collections.abc import Iterator
@@ -12,8 +12,14 @@ from ..claims import masks
 from ..claims.terms import Code, Substituted, Term, UnsupportedTermError, apply, loop_ranges
 from ..claims.trace import Trace, of_backend
 from ..patching.handlers import Steps, after, around
-from ..text import c_code, python_code
+from ..text import c_code, python_code, triton_code
 from ..text.printer import Printer, is_float_symbol
+
+_KINDS = {
+    "CppPrinter": "printed C++",
+    "PythonPrinter": "printed Python",
+    "TritonPrinter": "printed Triton",
+}
 
 
 class _Codegen(threading.local):
@@ -90,9 +96,9 @@ def around_print(trace: Trace, printer: Any, expr: Any) -> Steps:
 
 
 def _record(trace: Trace, printer: Any, expr: Any, text: str) -> None:
-    is_c = type(printer).__name__ == "CppPrinter"
-    if type(printer).__name__ not in ("CppPrinter", "PythonPrinter"):
+    if (kind := _KINDS.get(type(printer).__name__)) is None:
         raise UnsupportedTermError(f"code printed by {type(printer).__name__}")
+    is_c = kind == "printed C++"
     sizes = tuple(
         (name, size) for size, name in (_codegen.kernel_sizes or {}).items() if name in text
     )
@@ -108,10 +114,10 @@ def _record(trace: Trace, printer: Any, expr: Any, text: str) -> None:
         return
     symbols = {symbol.name: symbol for symbol in expr.free_symbols}
     values = {**symbols, **dict(sizes)}
-    if is_c:
+    if kind != "printed Python":
         variables = {name: (value, _is_float(value)) for name, value in values.items()}
-        meaning = c_code.translate(text, variables)
-        # Where a float is wanted, C++ converts an integer unasked.
+        meaning = (c_code if is_c else triton_code).translate(text, variables)
+        # Where a float is wanted, a kernel converts an integer unasked.
         if not expr.is_integer and Printer({}).text(expr).is_float:
             meaning = apply("float", meaning)
     else:
@@ -121,7 +127,6 @@ def _record(trace: Trace, printer: Any, expr: Any, text: str) -> None:
         return
     if truncates and given is None and any(name.startswith("x") for name in symbols):
         raise UnsupportedTermError("a remainder printed outside its loop body")
-    kind = "printed C++" if is_c else "printed Python"
     trace.claim(kind, Substituted(expr, sizes), meaning, _for_lanes(given or (), symbols))
 
 

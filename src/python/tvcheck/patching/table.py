@@ -61,7 +61,9 @@ _BACKENDS = _loss("which stages a backend runs", "aot inductor")
 _OVERLAPS = _loss("the offsets of inputs that overlap", "overlap")
 _INDUCTOR = _loss("Inductor's lowering", "inductor", "data")
 _REWRITES = _loss("Inductor's rewrites of sizes and indices", "inductor")
-_PRINTED = _loss("the text of generated indices", "inductor", "", "printed C++", "printed Python")
+_PRINTED_KINDS = ("printed C++", "printed Python", "printed Triton")
+_PRINTED = _loss("the text of generated indices", "inductor", "", *_PRINTED_KINDS)
+_CODE = _loss("the generated code", "inductor")
 _WIDTH = _loss("the choice of 32-bit indices", "simd")
 _CACHE_HITS = _loss("the steps of a compile that is taken from a cache", "cached")
 _BACKWARD = _loss("backward graphs that are compiled late, which count as unchecked")
@@ -183,6 +185,10 @@ HOOKS = (
     Hook("torch._inductor.codegen.common:KernelArgs.size", "self",
          "printed_code.note_kernel_sizes", _PRINTED),
     Hook("torch._inductor.index_propagation:SymPyOps.mod", "x", "printed_code.note_fmod", _PRINTED),
+    Hook("torch._inductor.graph:GraphLowering.compile_to_module", "self",
+         "generated_code.record_module", _CODE),
+    Hook(_CODECACHE + "AotCodeCompiler.compile", "self graph wrapper_code kernel_code",
+         "generated_code.around_package", _CODE),
     # Inductor holds its printers' `doprint` as bound methods, which call these through `super()`.
     *(Hook(f"{_SYMPY}printers:{name}.doprint", "self expr", "printed_code.around_print", _PRINTED)
       for name in ("CppPrinter", "PythonPrinter")),

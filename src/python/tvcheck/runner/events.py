@@ -21,6 +21,8 @@ class Checked(NamedTuple):
 
     @property
     def skipped(self) -> int:
+        if self.result is not None:
+            return int(self.result.answer["skipped"])  # with those of the generated code
         return sum(each["count"] for each in self.dump.get("skipped", ()))
 
     @property

@@ -82,6 +82,8 @@ def _reason(checked: Checked) -> str:
         return "; ".join(gap["why"] for gap in checked.dump.get("gaps", ()))
     if checked.verdict == "unknown" and (undecided := checked.result.answer.get("undecided")):
         return f"{counted(len(undecided), 'step')} stayed undecided"
+    if checked.verdict == "unknown" and "far_off" in checked.result.answer:
+        return "its generated code fails at a size that is far off"
     return f"see {checked.path}" if checked.path else ""
 
 

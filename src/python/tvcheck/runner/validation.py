@@ -191,6 +191,8 @@ def announce(checked: events.Checked) -> None:
 def _finding(dump: Json, result: checker.Result) -> Hashable:
     """The same for each recompile that meets the same trouble, though their reports differ."""
     answer = result.answer
+    if fault := answer.get("code") or answer.get("far_off"):
+        return result.verdict, label(dump["graph"]), fault["kind"], fault["kernel"]
     if answer.get("step", 0) is None:
         return result.verdict, label(dump["graph"]), answer["differs"], answer["node"]
     indices = [answer["step"]] if "step" in answer else answer.get("undecided", [])
