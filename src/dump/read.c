@@ -135,8 +135,11 @@ static void read_condition(void *loader, const cJSON *entry) {
     condition.node = json_string(&l->json, entry, "node");
     condition.stack_depth = stack_read(&l->json, entry, &l->frames).depth;
     condition.stack = l->frames.items;
+    bool is_for_steps_only = json_flag(&l->json, entry, "steps_only");
     tv_graph_condition(l->graph, l->role, &condition);
-    recorded(l, NULL);
+    if (recorded(l, NULL))
+        l->graph->conditions.items[l->graph->conditions.count - 1].is_for_steps_only =
+            is_for_steps_only;
 }
 
 static void read_step(void *loader, const cJSON *entry) {

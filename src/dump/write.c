@@ -136,6 +136,8 @@ static void write_conditions(struct writer *w, tv_role role) {
         open_entry(w);
         json_put_optional(w->out, "expr", printed(w, condition->term));
         json_put_optional(w->out, "reason", condition->reason);
+        if (condition->is_for_steps_only)
+            json_put_flag(w->out, "steps_only", true);
         json_put_optional(w->out, "node", condition->node);
         stack_write(w->out, condition->stack);
         json_end(w->out, '}');

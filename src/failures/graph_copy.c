@@ -91,6 +91,9 @@ void graph_copy_condition(struct graph_copy *copy, const struct condition *condi
                                        .node = redact_node(copy->redaction, condition->node),
                                        .stack = stack.frames,
                                        .stack_depth = stack.depth});
+    if (copy->to->status == TV_OK)
+        copy->to->conditions.items[copy->to->conditions.count - 1].is_for_steps_only =
+            condition->is_for_steps_only;
 }
 
 void graph_copy_step(struct graph_copy *copy, const struct step *step) {

@@ -102,6 +102,7 @@ void tensor_reuse(struct reader *r, const struct tensor *tensor) {
 }
 
 void take_as_written(struct reader *r, struct datum datum) {
+    r->work++;
     for (uint32_t i = 0; datum.kind == DATUM_LIST && i < datum.items->count; i++)
         take_as_written(r, datum.items->items[i]);
     if (datum.tensor && !datum.tensor->storage->contents->is_full)
@@ -114,8 +115,11 @@ static struct effect *record(struct reader *r, enum effect_kind kind, const stru
                              struct pair element, struct scalar type) {
     struct storage *storage = tensor->storage;
     /* Stores are kept in the storage's own elements. */
-    if (has_other_elements(storage, type))
+    if (has_other_elements(storage, type) && !storage->contents->is_full) {
+        effects_skip(r->arena, r->effects,
+                     "what is written of a buffer that is used with two sizes of element", 1);
         storage->contents = new_contents(r, true);
+    }
     struct effect *effect = emit(r, kind, tensor->name);
     effect->storage = storage;
     effect->sizes = tensor->sizes;
@@ -130,6 +134,7 @@ static struct effect *record(struct reader *r, enum effect_kind kind, const stru
 }
 
 void access_whole(struct reader *r, enum effect_kind kind, struct datum datum) {
+    r->work++;
     for (uint32_t i = 0; datum.kind == DATUM_LIST && i < datum.items->count; i++)
         access_whole(r, kind, datum.items->items[i]);
     if (datum.kind != DATUM_TENSOR || datum.tensor->storage->contents->is_full)
@@ -200,7 +205,7 @@ static const struct need *index_need(struct reader *r, struct datum pointer) {
     return need;
 }
 
-struct datum access(struct reader *r, enum effect_kind kind, struct datum pointer) {
+struct datum access_memory(struct reader *r, enum effect_kind kind, struct datum pointer) {
     struct formulas *f = r->f;
     struct datum loaded = opaque(r, pointer.type);
     loaded.is_loaded = true;

@@ -148,7 +148,8 @@ static bool is_counter(const struct syntax *syntax, const struct syntax *counter
 }
 
 static bool mentions_vectors(struct reader *r, const struct syntax *syntax) {
-    r->work++;
+    if (!may_read_on(r))
+        return true;
     bool mentions = syntax->kind == SYNTAX_LAMBDA || strstr(syntax->text, "at::vec") ||
                     is_among(syntax->text, "loadu store transpose_mxn");
     for (uint32_t i = 0; i < syntax->parts.count && !mentions; i++)

@@ -66,7 +66,7 @@ static struct datum *held_vector(struct datum pointer) {
 }
 
 struct datum load_element(struct reader *r, struct datum pointer) {
-    struct datum loaded = access(r, EFFECT_LOAD, pointer);
+    struct datum loaded = access_memory(r, EFFECT_LOAD, pointer);
     if (held_vector(pointer) && pointer.value.ideal == lane_variable(r)) {
         loaded = *held_vector(pointer);
         loaded.is_temporary = true;
@@ -85,7 +85,7 @@ static void store_lane(struct reader *r, struct datum pointer, struct datum valu
         if (held_vector(pointer))
             take_as_written(r, pointer);
     }
-    access(r, EFFECT_STORE, pointer);
+    access_memory(r, EFFECT_STORE, pointer);
 }
 
 void store_element(struct reader *r, struct datum pointer, struct datum value) {
@@ -95,7 +95,7 @@ void store_element(struct reader *r, struct datum pointer, struct datum value) {
 
 void add_atomically(struct reader *r, struct datum pointer, struct datum value) {
     use_as_result(r, converted(r, value, pointer.type));
-    access(r, EFFECT_UPDATE, pointer);
+    access_memory(r, EFFECT_UPDATE, pointer);
 }
 
 /* So many lanes as the argument at `position` says, or else a whole vector. */
@@ -192,11 +192,11 @@ static void transpose(struct reader *r, const struct call *call) {
         struct datum stride = as_integer(r, arguments[1 + 2 * side]);
         struct datum rows = pointer_moved(r, arguments[2 * side],
                                           apply_binary(r, "*", side ? column : row, stride));
-        access(r,
-               !side  ? EFFECT_LOAD
-               : adds ? EFFECT_UPDATE
-                      : EFFECT_STORE,
-               pointer_moved(r, rows, side ? row : column));
+        access_memory(r,
+                      !side  ? EFFECT_LOAD
+                      : adds ? EFFECT_UPDATE
+                             : EFFECT_STORE,
+                      pointer_moved(r, rows, side ? row : column));
     }
     r->context = outer;
 }

@@ -74,6 +74,7 @@ struct datum {
     const struct syntax *syntax;
     struct kernel *kernel;
     const datum_list *items;
+    uint32_t weight; /* of a list: its items, and theirs */
 };
 
 #endif

@@ -1,7 +1,7 @@
 /* Records effects, and keeps the context that they happen in. */
 #include "kernels/reader.h"
 
-enum { MAX_CONTEXT_DEPTH = 400 };
+enum { MAX_CONTEXT_DEPTH = 400, MAX_DEPTH = 2000, MAX_WORK = 10000000 };
 
 struct effect *emit(struct reader *r, enum effect_kind kind, const char *name) {
     struct effect *effect = arena_alloc(r->arena, sizeof *effect);
@@ -73,7 +73,7 @@ void promise(struct reader *r, enum effect_kind kind, const char *name, term_id 
 
 static bool has_room(struct reader *r) {
     if (r->context && r->context->depth >= MAX_CONTEXT_DEPTH)
-        r->trouble = "generated code that is too large or too deeply nested to read";
+        r->trouble = TOO_LARGE;
     return !r->trouble;
 }
 
@@ -105,6 +105,12 @@ void enter_lanes(struct reader *r, const char *name, struct pair count) {
 void note_quantity(struct reader *r, term_id size) {
     if (formula_is_invariant(r->f, size))
         VEC_PUSH(r->arena, r->effects->quantities, size);
+}
+
+bool may_read_on(struct reader *r) {
+    if (r->depth >= MAX_DEPTH || ++r->work > MAX_WORK)
+        r->trouble = TOO_LARGE;
+    return !r->trouble;
 }
 
 void not_understood(struct reader *r) {

@@ -4,10 +4,16 @@
 
 #include <string.h>
 
-enum { MAX_DEPTH = 2000, MAX_WORK = 20000000 };
+enum { MAX_LIST_WEIGHT = 1 << 16 };
 
 struct datum list_of(struct reader *r, datum_list items) {
-    return (struct datum){.kind = DATUM_LIST, .items = arena_copy(r->arena, &items, sizeof items)};
+    struct datum list = {.kind = DATUM_LIST, .items = arena_copy(r->arena, &items, sizeof items)};
+    for (uint32_t i = 0; i < items.count && list.weight <= MAX_LIST_WEIGHT; i++)
+        list.weight += 1 + items.items[i].weight;
+    if (list.weight <= MAX_LIST_WEIGHT)
+        return list;
+    r->trouble = TOO_LARGE;
+    return opaque(r, (struct scalar){0});
 }
 
 const struct datum *call_argument(const struct call *call, uint32_t position, const char *keyword) {
@@ -192,9 +198,7 @@ static struct datum evaluate_part(struct reader *r, const struct syntax *syntax)
 }
 
 struct datum value_of(struct reader *r, const struct syntax *syntax) {
-    if (r->depth >= MAX_DEPTH || ++r->work > MAX_WORK)
-        r->trouble = "generated code that is too large or too deeply nested to read";
-    if (r->trouble)
+    if (!may_read_on(r))
         return opaque(r, (struct scalar){0});
     r->depth++;
     struct datum value = evaluate_part(r, syntax);

@@ -101,7 +101,20 @@ void leave_unread(struct reader *r, const char *reason, datum_list arguments) {
     effects_skip(r->arena, r->effects, reason, tensors ? tensors : 1);
 }
 
+static uint32_t count_before_blocks(struct reader *r, const struct syntax *parameters) {
+    uint32_t count = 0;
+    while (count < parameters->parts.count &&
+           !axis_of_block(r, parameters->parts.items[count]->text))
+        count++;
+    return count;
+}
+
 struct datum launch(struct reader *r, struct kernel *kernel, datum_list passed) {
+    const struct syntax *function = function_of(r, kernel);
+    if (kernel->is_carried && function->kind == SYNTAX_FUNCTION) {
+        uint32_t own = count_before_blocks(r, syntax_part(function, 0));
+        passed.count = own < passed.count ? own : passed.count;
+    }
     datum_list arguments = {0};
     for (uint32_t i = 0; i < passed.count; i++) {
         struct datum each = passed.items[i];
@@ -110,7 +123,6 @@ struct datum launch(struct reader *r, struct kernel *kernel, datum_list passed) 
     }
     const struct reader outer = *r;
     const struct effects before = *r->effects;
-    const struct syntax *function = function_of(r, kernel);
     kernel->is_launched = true;
     r->kernel = kernel;
     r->dialect = kernel->dialect;

@@ -31,7 +31,8 @@ static void copy_facts(struct formulas *f, struct term_copier *copier, const tv_
         formula_input(f, input, ROLE_INPUT);
     }
     for (uint32_t i = 0; i < graph->conditions.count; i++)
-        if (condition_is_enforced(&graph->conditions.items[i]))
+        if (condition_is_enforced(&graph->conditions.items[i]) &&
+            !graph->conditions.items[i].is_for_steps_only)
             add_condition(f, TV_GUARD, copied(copier, graph->conditions.items[i].term));
     for (uint32_t i = 0; i < graph->steps.count; i++)
         if (graph->steps.items[i].check && !graph->steps.items[i].given_count)
@@ -96,6 +97,30 @@ static void define_cpp(struct reader *r, struct span text) {
     }
 }
 
+/* A C++ wrapper carries the definition of each Triton kernel in a comment or a string, and launches
+ * it through a function `call_NAME` of fixed text. */
+static void define_carried_kernels(struct reader *r, struct span text) {
+    static const char opening[] = "async_compile.triton('", quotes[] = "'''";
+    const char *counted = text.start;
+    for (const char *name = text.start; (name = strstr(name, opening));) {
+        name += strlen(opening);
+        int length = (int)strcspn(name, "'");
+        const char *start = strstr(name, quotes),
+                   *end = start ? strstr(start + strlen(quotes), quotes) : NULL;
+        if (!end)
+            return;
+        for (; counted < start; counted++)
+            text.line += *counted == '\n';
+        struct kernel kernel = {text_print(r->arena, "%.*s", length, name),
+                                DIALECT_TRITON,
+                                {start + strlen(quotes), end, text.line},
+                                .is_carried = true};
+        declare(r, reader_word(r, text_print(r->arena, "call_%s", kernel.name)),
+                kernel_defined(r, kernel));
+        name = end;
+    }
+}
+
 /* name = async_compile.triton('name', '''text''', ...), and the like */
 static void define_kernel(struct reader *r, const struct syntax *name, const struct syntax *call) {
     const struct syntax *callee = syntax_part(call, 0), *text = syntax_part(call, 2);
@@ -136,6 +161,8 @@ static void read_module(struct reader *r) {
         define_cpp(r, whole);
     else
         define_python(r, parse_python(r->arena, &r->words, whole));
+    if (r->dialect == DIALECT_CPP)
+        define_carried_kernels(r, whole);
     const struct datum *entry = look_up(r, reader_word(r, CPP_ENTRY));
     if (!entry || entry->kind != DATUM_FUNCTION) {
         r->trouble = "a generated module whose entry is not understood";
@@ -166,11 +193,7 @@ void read_generated_code(struct formulas *f, const tv_graph *graph, struct effec
             effects->list.count = before.list.count;
             effects->facts.count = before.facts.count;
             effects->quantities.count = before.quantities.count;
-            effects_skip(f->arena, effects,
-                         reader.trouble
-                             ? reader.trouble
-                             : "generated code that is too large or too deeply nested to read",
-                         1);
+            effects_skip(f->arena, effects, reader.trouble ? reader.trouble : TOO_LARGE, 1);
             f->is_too_deep = false;
         }
     }

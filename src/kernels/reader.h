@@ -14,6 +14,7 @@ struct kernel {
     struct span text;
     const struct syntax *function; /* parsed at its first launch */
     bool is_launched;
+    bool is_carried; /* by a C++ wrapper, whose calls add the device and the stream */
 };
 
 struct binding {
@@ -76,6 +77,8 @@ struct reader {
     int depth;
 };
 
+#define TOO_LARGE "generated code that is too large or too deeply nested to read"
+
 /* scope.c: names */
 uint32_t reader_word(struct reader *r, const char *name);
 /* NULL if it is not bound. */
@@ -106,6 +109,8 @@ void enter_lanes(struct reader *r, const char *name, struct pair count);
 void enter_kept_lanes(struct reader *r);
 bool is_in_loop(const struct reader *r, term_id counter);
 void note_quantity(struct reader *r, term_id size);
+/* Counts a step of the reading. False once there is trouble, as when it gets too long. */
+bool may_read_on(struct reader *r);
 /* In a kernel, gives up on all of it. In the wrapper, counts the statement. */
 void not_understood(struct reader *r);
 
@@ -184,7 +189,7 @@ void access_whole(struct reader *r, enum effect_kind kind, struct datum datum);
 struct datum pointer_to(struct reader *r, struct datum tensor, struct scalar type);
 struct datum pointer_moved(struct reader *r, struct datum pointer, struct datum offset);
 /* Gives what is loaded. */
-struct datum access(struct reader *r, enum effect_kind kind, struct datum pointer);
+struct datum access_memory(struct reader *r, enum effect_kind kind, struct datum pointer);
 
 /* launch.c */
 struct datum launch(struct reader *r, struct kernel *kernel, datum_list arguments);

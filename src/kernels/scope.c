@@ -58,7 +58,8 @@ static void list_targets(struct reader *r, const struct syntax *target, id_list 
 }
 
 void list_assigned(struct reader *r, const struct syntax *syntax, id_list *words) {
-    r->work++;
+    if (!may_read_on(r))
+        return;
     if (syntax->kind == SYNTAX_ASSIGN || syntax_is(syntax, SYNTAX_UNARY, "&"))
         list_targets(r, syntax_part(syntax, 0), words);
     else if (syntax->kind == SYNTAX_DECLARE && r->dialect != DIALECT_CPP)

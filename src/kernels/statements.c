@@ -138,7 +138,7 @@ static void run_unread(struct reader *r, const struct syntax *statement) {
 }
 
 void run(struct reader *r, const struct syntax *statement) {
-    if (r->trouble || statement->kind == SYNTAX_NOTHING)
+    if (statement->kind == SYNTAX_NOTHING || !may_read_on(r))
         return;
     r->statement = statement->span;
     r->depth++;

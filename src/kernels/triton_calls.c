@@ -61,8 +61,8 @@ static struct datum masked_access(struct reader *r, const struct call *call,
     if (kind != EFFECT_LOAD)
         use_as_result(r, converted(r, call->arguments.items[1], pointer.type));
     /* A block pointer was counted where it was made. */
-    struct datum loaded =
-        pointer.kind == DATUM_POINTER ? access(r, kind, pointer) : opaque(r, (struct scalar){0});
+    struct datum loaded = pointer.kind == DATUM_POINTER ? access_memory(r, kind, pointer)
+                                                        : opaque(r, (struct scalar){0});
     if (pointer.kind != DATUM_POINTER)
         effects_skip(r->arena, r->effects, "an access by a block pointer or a helper of Triton's",
                      1);

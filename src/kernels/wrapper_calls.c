@@ -57,8 +57,11 @@ static void assert_layout(struct reader *r, const struct syntax *name, struct da
                           struct datum sizes, struct datum strides, struct scalar type) {
     struct tensor layout = {.name = name->text, .type = type};
     if (tensor.kind != DATUM_TENSOR && name->kind == SYNTAX_NAME &&
-        layout_read(r, sizes, strides, &layout))
+        layout_read(r, sizes, strides, &layout)) {
+        /* A package asserts only if it is asked to. */
+        r->effects->trusts_layouts |= r->dialect == DIALECT_CPP && r->context;
         rebind(r, name->word, tensor_made(r, layout, true));
+    }
 }
 
 static void assert_layouts(struct reader *r, const struct call *call) {
@@ -207,10 +210,12 @@ static bool call_in_cpp_wrapper(struct reader *r, const struct call *call, struc
         *result = pointer_to(r, arguments[0],
                              arguments[0].tensor ? arguments[0].tensor->type : (struct scalar){0});
     else if (starts_with(call->name, "call_triton_"))
-        leave_unread(r, "an access in a Triton kernel that a C++ wrapper launches",
-                     call->arguments);
+        leave_unread(r, "an access by a kernel whose text is not in the module", call->arguments);
     else
-        return call_is(call, 0, "__check_inputs_outputs") || call_shim(r, call);
+        return call_is(call, 0, "__check_inputs_outputs") ||
+               (starts_with(call->name, "aoti_torch_get_current_") &&
+                ends_with(call->name, "_stream")) ||
+               call_shim(r, call);
     return true;
 }
 

@@ -41,6 +41,7 @@ struct condition {
     tv_role role;
     term_id term;
     bool what_if; /* an assumption that is asked about a stored dump, and is no part of it */
+    bool is_for_steps_only; /* generated code is proved without it */
     const char *reason, *node;
     struct stack stack;
 };

@@ -48,8 +48,8 @@ class Finding(NamedTuple):
     def is_our_fault(self):
         """A wrong result that passed, or an alarm that no input confirms."""
         if self.wrong_at is None:
-            return self.verdict not in ("valid", "unknown")
-        return self.verdict == "valid"
+            return self.verdict not in ("valid", "unknown", "far off")
+        return self.verdict in ("valid", "far off")
 
 
 def write_program(seed):
@@ -122,7 +122,11 @@ def examine(seed, folder):
     with torch.compiler.set_stance("eager_on_recompile"):
         small = (shape for shape in shapes if math.prod(shape) <= LARGEST_INPUT)
         wrong_at = wrong_at or next(filter(disagrees, small), None)
-    return Finding(source, result["verdict"], result["report"], wrong_at)
+    is_far_off = "far_off" in result and not result["undecided"]
+    is_far_off = is_far_off and result["verdict"] == "unknown" and "undecided_in_code" not in result
+    return Finding(
+        source, "far off" if is_far_off else result["verdict"], result["report"], wrong_at
+    )
 
 
 def main(first, last):

@@ -1,9 +1,10 @@
 """Has the generated code of many programs proved, and prints a JSON object for each graph.
 
-    python tests/pytorch/kernel_sweep.py cpp|triton|package SUITE [FIRST STEP]
+    python tests/pytorch/kernel_sweep.py TARGET SUITE [FIRST STEP]
 
-SUITE is programs, architectures, operators or generated. The kernels are neither compiled nor run,
-so this is quick and their sizes cost nothing. TV_CHECK_DIR gets a folder for each program.
+TARGET is cpp, package, triton, triton_package or triton_wrapper; the last two have the C++ wrapper
+of a GPU. SUITE is programs, architectures, operators or generated. The kernels are neither compiled
+nor run, so this is quick and their sizes cost nothing. TV_CHECK_DIR gets a folder for each program.
 """
 
 import contextlib
@@ -13,7 +14,7 @@ import os
 import sys
 import types
 
-if sys.argv[1:2] == ["triton"]:
+if "".join(sys.argv[1:2]).startswith("triton"):
     import triton_on_cpu  # noqa: F401
 
 import torch
@@ -31,6 +32,7 @@ def stop(*_, **__):
 def leave_kernels_uncompiled():
     async_compile.AsyncCompile.cpp_pybinding = lambda *_, **__: stop
     async_compile.AsyncCompile.triton = lambda *_, **__: types.SimpleNamespace(run=stop)
+    codecache.CppWrapperCodeCache.load_pybinding = lambda *_, **__: stop
     codecache.AotCodeCompiler.compile = classmethod(
         lambda cls, graph, wrapper_code, kernel_code, *_, **__: ["unused.so"]
     )
@@ -101,6 +103,12 @@ def package(function, args, kwargs):
 def main(target, suite, first=0, step=1):
     logging.disable()
     leave_kernels_uncompiled()
+    if target.startswith("triton_"):
+        import gpu_wrapper_on_cpu
+
+        is_lazy = target == "triton_wrapper" and torch.__version__ >= "2.14"
+        gpu_wrapper_on_cpu.install(tunes_while_compiling=not is_lazy)
+        torch._inductor.config.cpp_wrapper = target == "triton_wrapper"
     import tvcheck
     from tvcheck.runner import events
 
@@ -120,7 +128,7 @@ def main(target, suite, first=0, step=1):
             contextlib.suppress(WouldRun, Exception),
         ):
             function, args, kwargs = make()
-            if target == "package":
+            if target.endswith("package"):
                 package(function, args, kwargs)
             else:
                 torch.compile(function, dynamic=None if name == "swin" else True)(*args, **kwargs)

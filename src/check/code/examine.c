@@ -65,12 +65,18 @@ static const char *beyond_the_text(struct examiner *e, const struct question *qu
         if (f->input_roles.items[input] == ROLE_UNKNOWN &&
             f->graph->inputs.items[input].kind != VALUE_BOOL)
             return "an access that depends on a number of which the wrapper says too little";
-        if (f->input_roles.items[input] == ROLE_DATA &&
-            !is_bounded(e, question, &f->graph->inputs.items[input]))
+        if (f->input_roles.items[input] != ROLE_DATA)
+            continue;
+        /* A mask that was loaded may be just what keeps an index in bounds. It keeps none from
+         * wrapping. */
+        const struct input data = f->graph->inputs.items[input];
+        if (formula_mentions(f, question->claim, data.term) ? !is_bounded(e, question, &data)
+                                                            : !question->need)
             return "an index or a mask from data, or from floats, that no assert bounds";
     }
     for (uint32_t i = 0; i < question->writers.count; i++)
-        if (formula_roles(f, question->writers.items[i].subject) & (ROLE_DATA | ROLE_UNKNOWN))
+        if (formula_roles(f, question->writers.items[i].region.subject) &
+            (ROLE_DATA | ROLE_UNKNOWN))
             return "a read of what only a store at indices from data may have written";
     return NULL;
 }

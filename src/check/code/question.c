@@ -32,6 +32,8 @@ bool hunt_has_found(const struct hunt *hunt) {
     struct outcome element = trial_evaluate(trial, question->effect->value.machine);
     bool is_unwritten = element.status == OUTCOME_EXACT && int_is_small(element.value.num);
     for (uint32_t i = 0; i < question->writers.count && is_unwritten; i++)
-        is_unwritten = !may_write(hunt->f, trial, &question->writers.items[i], element.value.num);
+        is_unwritten =
+            outcome_is_true(trial_evaluate(trial, question->writers.items[i].is_later)) ||
+            !may_write(hunt->f, trial, &question->writers.items[i].region, element.value.num);
     return is_unwritten;
 }

@@ -14,7 +14,7 @@ struct question {
     term_id claim;       /* in ideal terms */
     term_id fails;       /* in the machine's */
     bool is_far_off;     /* it is proved while no tensor has 2^30 elements */
-    region_list writers; /* an unwritten element is one that none of these has */
+    writer_list writers; /* an unwritten element is one that none of these has */
 };
 
 /* What a search for a counterexample works on. */

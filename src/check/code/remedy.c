@@ -32,6 +32,10 @@ static bool bound(struct examiner *e, const struct question *question, term_id s
         return false;
     while (unproved - proved > 1) {
         int64_t middle = proved + (unproved - proved) / 2;
+        if (proved <= INT32_MAX && unproved > INT32_MAX) /* Most bounds are that of int32. */
+            middle = INT32_MAX + (int64_t)(proved == INT32_MAX);
+        if (middle == unproved)
+            break;
         *(is_ruled_out_up_to(e, question, size, middle) ? &proved : &unproved) = middle;
     }
     for (uint32_t i = 0; i < e->remedy.count; i++) {
@@ -43,6 +47,18 @@ static bool bound(struct examiner *e, const struct question *question, term_id s
     }
     VEC_PUSH(&e->arena, e->remedy, (struct size_bound){size, proved});
     return true;
+}
+
+/* The number that wraps, if the sizes alone give it, or the extent of what it indexes. */
+static bool bound_a_count(struct examiner *e, const struct question *question) {
+    const struct storage *storage = question->effect->storage;
+    term_id counts[] = {(question->need ? question->need->value : question->effect->value).ideal,
+                        storage ? storage->extent : TERM_NONE};
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        if (counts[i] && formula_roles(&e->f, counts[i]) == ROLE_INPUT &&
+            bound(e, question, counts[i]))
+            return true;
+    return false;
 }
 
 void extend_remedy(struct examiner *e, const struct question *question) {
@@ -61,7 +77,7 @@ void extend_remedy(struct examiner *e, const struct question *question) {
             return;
         product = formula(&e->f, OP_MUL, product, input.term);
     }
-    e->lacks_remedy |= !bound(e, question, product);
+    e->lacks_remedy |= !bound_a_count(e, question) && !bound(e, question, product);
 }
 
 const char *remedy_text(struct examiner *e) {

@@ -69,14 +69,29 @@ static struct region as_launched(struct prover *p, const struct effect *store, t
     return region_of(p, NULL, context, false, store->value.ideal);
 }
 
-region_list possible_writers(struct prover *p, const struct effect *read, term_id *blocks) {
-    region_list writers = {0};
+static term_id is_first(struct formulas *f, const struct context *context) {
+    term_id all = f->truth;
+    for (const struct context *at = context; at; at = at->outer)
+        if (at->loop)
+            all = formula(f, OP_AND, all,
+                          formula(f, OP_EQ, at->loop->counter, at->loop->first.machine));
+    return all;
+}
+
+writer_list possible_writers(struct prover *p, const struct effect *read, term_id *blocks) {
+    writer_list writers = {0};
     const struct contents *both[] = {read->contents, read->inherited};
     for (size_t i = 0; i < COUNT_OF(both) && both[i]; i++) {
         for (uint32_t j = 0; j < both[i]->stores.count; j++) {
             const struct effect *store = both[i]->stores.items[j];
-            if (i || j < read->earlier_stores || share_a_loop(store, read))
-                VEC_PUSH(p->arena, writers, as_launched(p, store, blocks));
+            bool is_earlier = i || j < read->earlier_stores;
+            if (is_earlier || share_a_loop(store, read))
+                VEC_PUSH(p->arena, writers,
+                         (struct earlier_store){
+                             as_launched(p, store, blocks),
+                             is_earlier
+                                 ? p->f->falsity
+                                 : is_first(p->f, context_shared(store->context, read->context))});
         }
     }
     return writers;

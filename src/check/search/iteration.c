@@ -207,11 +207,35 @@ static bool finds_at_small_sizes(struct guesser *g, uint32_t input) {
            finds_at(g, input, value_int(int_add(&g->trial->integers, present.num, present.num)));
 }
 
+/* A condition may leave out an iteration that only a size past its constant has. */
+static id_list list_constants(const struct hunt *hunt) {
+    struct formulas *f = hunt->f;
+    id_list constants = {0};
+    int64_t value;
+    formula_walk(f, hunt->wanted);
+    for (uint32_t i = 0; i < hunt->question->writers.count; i++)
+        for (uint32_t j = 0; j < hunt->question->writers.items[i].region.conditions.count; j++)
+            term_walk_add(f->arena, &f->walk, &f->graph->terms,
+                          hunt->question->writers.items[i].region.conditions.items[j]);
+    for (uint32_t i = 0; i < f->walk.terms.count && constants.count < MAX_SIZES; i++)
+        if (formula_is_small(f, f->walk.terms.items[i], &value) && value >= SMALL_SIZES &&
+            value < INT32_MAX)
+            VEC_PUSH(f->arena, constants, (uint32_t)value);
+    return constants;
+}
+
 bool guess_sizes_and_iteration(const struct hunt *hunt) {
     struct guesser g = guesser_of(hunt);
     for (uint32_t i = 0; i < g.sizes.count; i++)
         if (finds_at_small_sizes(&g, g.sizes.items[i]))
             return true;
+    id_list constants = list_constants(hunt);
+    for (uint32_t i = 0; i < g.sizes.count; i++)
+        for (uint32_t j = 0;
+             j < constants.count && g.trial->values[g.sizes.items[i]].kind == VALUE_INT; j++)
+            if (finds_at(&g, g.sizes.items[i],
+                         value_int(int_small(constants.items[j] + INT64_C(1)))))
+                return true;
     for (uint64_t round = 0; round < MIXED_SIZES && g.sizes.count > 1; round++) {
         uint64_t state = round;
         for (uint32_t i = 0; i < g.sizes.count; i++)

@@ -72,8 +72,10 @@ static void write_caveats(struct page *page, const struct report *report) {
         say(page, "; not for integers beyond 2**53 that become floats");
     const char *lead = "; assuming ";
     for (uint32_t i = 0; i < graph->conditions.count; i++) {
-        if (graph->conditions.items[i].role == TV_ASSUME) {
-            say(page, "%s%s", lead, brief_term(page, graph, graph->conditions.items[i].term, true));
+        const struct condition *each = &graph->conditions.items[i];
+        if (each->role == TV_ASSUME) {
+            say(page, "%s%s%s", lead, brief_term(page, graph, each->term, true),
+                each->is_for_steps_only ? " (in the steps only)" : "");
             lead = ", and ";
         }
     }

@@ -102,6 +102,8 @@ class Trace:
         # Gives Inductor's abbreviations (`ps0`) for size expressions. Each subgraph has its own.
         self.abbreviations: Callable[[], dict[Any, Any]] | None = None
         self.graph_asserts = GraphAsserts()
+        # For a package: the inequalities that Inductor means to assert, where no assert is emitted.
+        self.late_checks: list[Any] | None = None
         self.choices: list[Any] = []
         self.offset_uses: list[Any] = []
         self.program: dict[str, Any] | None = None  # the FX graph as data

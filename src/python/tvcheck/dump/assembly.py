@@ -143,7 +143,8 @@ def _facts(each: Input) -> Json:
 
 
 def _condition(guard: Guard) -> Json | str:
-    return {"expr": guard.code, "reason": guard.reason} if guard.reason else guard.code
+    scope = {"steps_only": True} if guard.is_for_steps_only else {}
+    return {"expr": guard.code, "reason": guard.reason, **scope} if guard.reason else guard.code
 
 
 class Stacks:

@@ -21,7 +21,9 @@ def of_graph(trace: Trace, rendering: Rendering, typed: Sequence[str]) -> list[G
     for (each, _), reason in entry.trusted:
         if (code := rendering.code(each.traced_as)) is not None:
             assumed.append(Guard(f"{each.source} == {code}", (each.source,), reason))
-    return assumed + rendering.guards((*entry.assumed, *_compilers_own(trace, rendering)))
+    by_steps = rendering.guards(entry.assumed_by_steps)
+    assumed += rendering.guards((*entry.assumed, *_compilers_own(trace, rendering)))
+    return assumed + [each._replace(is_for_steps_only=True) for each in by_steps]
 
 
 def _resolved(conditions: Sequence[str], entry: Entry) -> Iterator[Guard]:

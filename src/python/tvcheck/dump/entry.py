@@ -35,6 +35,7 @@ class Guard(NamedTuple):
     code: str
     sources: tuple[str, ...]
     reason: str = ""
+    is_for_steps_only: bool = False
 
 
 @dataclass
@@ -49,6 +50,7 @@ class Entry:
     trusted: list[tuple[Binding, str]] = field(default_factory=list)
     # Other conditions that are taken on trust, each with its reason, and what no condition can say.
     assumed: list[tuple[Term, str]] = field(default_factory=list)
+    assumed_by_steps: list[tuple[Term, str]] = field(default_factory=list)
     premises: list[str] = field(default_factory=list)
     # Conditions that hold by the way that the graph is called, each with its reason, and the
     # symbols that they define.

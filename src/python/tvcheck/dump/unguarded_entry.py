@@ -33,15 +33,16 @@ def of_package(module: Any, shape_env: Any) -> Entry:
     return entry
 
 
-def with_late_decisions(entry: Entry, guards: Sequence[Any]) -> Entry:
+def with_late_decisions(entry: Entry, conditions: Sequence[Any]) -> Entry:
     """Adds what AOTInductor took for guarded, though a package has no guards.
 
-    Most inequalities only pick among right ways, such as how to sum, and none can be told from one
-    that matters. An equality that the ranges do not imply stays a claim, and so diverges.
+    Most inequalities only pick among right ways, such as how to sum. The steps assume them all, and
+    the proof of the generated code, which assumes none, shows those that matter. An equality that
+    the ranges do not imply stays a claim, and so diverges.
     """
     reason = "a decision of AOTInductor's that the package does not check"
-    if decisions := [each.expr for each in guards if not isinstance(each.expr, sympy.Eq)]:
-        entry.assumed += ((each, reason) for each in decisions)
+    if decisions := [each for each in dict.fromkeys(conditions) if not isinstance(each, sympy.Eq)]:
+        entry.assumed_by_steps += ((each, reason) for each in decisions)
         entry.skipped[f"the other side of {reason}"] = len(decisions)
     return entry
 

@@ -112,6 +112,10 @@ def _record_check(trace: Trace, shape_env: Any, condition: Term, symbols: set[An
     if symbols.isdisjoint(shape_env.pending_fresh_unbacked_symbols):
         # An export's checks on sizes alone rest on the ranges of its trace, like its other steps.
         on_data = not symbols <= versions.traced_values(shape_env).keys()
+        is_late = trace.stage == "inductor" and not on_data and not isinstance(condition, sympy.Eq)
+        if is_late and trace.late_checks is not None:
+            trace.late_checks.append(condition)
+            return
         given = None if trace.stage == "dynamo" or (trace.is_export and on_data) else ()
         trace.claim(RUNTIME_CHECK, condition, UNPAIRED, given)
     else:

@@ -27,6 +27,7 @@ def around_compile(_: Any, module: Any, inputs: Any) -> Steps:
     trace = Trace(shape_env, "export")
     trace.is_export = False
     earlier = len(shape_env.guards)
+    trace.late_checks = []
     with trace.containing_faults():
         entry = unguarded_entry.of_package(module, shape_env)
         # The exported graph is the program here, so its asserts are the checks.
@@ -38,9 +39,8 @@ def around_compile(_: Any, module: Any, inputs: Any) -> Steps:
             yield from comparison.around_package(trace, module, inputs)
     finally:
         trace.recording, trace.graph = False, graph
-    validation.validate(
-        trace, graph, lambda: unguarded_entry.with_late_decisions(entry, shape_env.guards[earlier:])
-    )
+    late = [*(guard.expr for guard in shape_env.guards[earlier:]), *trace.late_checks]
+    validation.validate(trace, graph, lambda: unguarded_entry.with_late_decisions(entry, late))
 
 
 def _identity(file: Any) -> Hashable:
