@@ -319,3 +319,26 @@ def test_verdicts_on_mutants_agree_with_running_them(tmp_path, name):
                 )
                 refuted += 1
     assert refuted
+
+
+def test_code_is_proved_without_what_only_the_steps_assume():
+    def assuming(**scope):
+        return each("out_ptr0[x0] = in_ptr0[x0 > 99 ? ks0 : x0];") | {
+            "assume": [{"expr": "n <= 100", **scope}]
+        }
+
+    assert kind_of(assuming()) == "valid"
+    assert kind_of(assuming(steps_only=True)) == "load"
+    reduced = run("reduce", "-", input=json.dumps(assuming(steps_only=True))).stdout
+    assert kind_of(json.loads(reduced)) == "load"
+
+
+def test_the_page_counts_skips_in_code_and_shows_a_fault_at_its_line(tmp_path):
+    frame = {"file": "model.py", "line": 7, "function": "f", "code": "y = x + 1"}
+    faulty = triton(UNMASKED, buffers=[{"name": "other"}, {"name": "out", "stack": [frame]}])
+    (tmp_path / "a.json").write_text(json.dumps(faulty))
+    (tmp_path / "b.json").write_text(json.dumps(triton(UNMASKED, heuristic="template")))
+    run("report", tmp_path, "-o", tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text()
+    assert "<td class='valid'>valid<td>0<td>2<td>" in page
+    assert re.search(r"model\.py:7(?!: error)", page)

@@ -200,3 +200,22 @@ def test_correct_code_is_proved(tmp_path, target, suite, step):
     assert len(results) >= 11
     assert [each["report"] for each in results if each["verdict"] != "valid"] == []
     assert all(each["accesses"] for each in results)
+
+
+def test_triton_kernels_are_proved_under_a_cpp_wrapper(tmp_path):
+    results = printed_objects("kernel_sweep.py", tmp_path, "triton_wrapper", "programs", "0", "12")
+    assert len(results) == 5
+    assert all(x["verdict"] == "valid" and x["accesses"] and not x["skipped"] for x in results)
+
+
+def test_a_package_with_unbounded_sizes_counts_elements_in_32_bits(tmp_path):
+    """It only warns, though the limit is among the decisions that the steps assume."""
+    results = printed_objects("kernel_sweep.py", tmp_path, "triton_package", "programs", "0", "24")
+    assert len(results) == 3
+    for result in results:
+        fault = result["far_off"]
+        assert result["verdict"] == "unknown" and fault["name"] == "int32"
+        (bounded,) = tv_check(
+            "--json", "--timeout", 120, "--assume", fault["unless"], result["file"]
+        )
+        assert bounded["verdict"] == "valid" and bounded["accesses"]

@@ -142,6 +142,20 @@ static void add_as_step(struct examiner *e, const struct hunt *hunt) {
     graph->description = e->result->graph->description;
 }
 
+/* The least sizes at which the number wraps, though it may take larger ones to spoil a result. */
+static struct code_fault *least_wrap(struct examiner *e, struct hunt hunt, term_id near) {
+    struct formulas *f = &e->f;
+    struct question wrap = *hunt.question;
+    if (wrap.need && wrap.need->is_meant) {
+        wrap.fails = formula(f, OP_NE, wrap.need->value.ideal, wrap.need->value.machine);
+        hunt.question = &wrap;
+        hunt.wanted = formula(f, OP_AND, question_is_reached(f, &wrap), wrap.fails);
+        hunt.scope = formula_unary(f, OP_NOT, near);
+        shrink_sizes(&hunt);
+    }
+    return hunt_has_found(&hunt) ? describe(e, &hunt) : NULL;
+}
+
 bool refute(struct examiner *e, struct question *question, bool asks_z3) {
     static const enum acceptance unsure = ACCEPTS_UNKNOWN;
     struct formulas *f = &e->f;
@@ -183,7 +197,8 @@ bool refute(struct examiner *e, struct question *question, bool asks_z3) {
         code->fault = fault;
         add_as_step(e, &hunt);
     } else {
-        code->far_off = code->far_off ? code->far_off : fault;
+        const struct code_fault *least = code->far_off ? code->far_off : least_wrap(e, hunt, near);
+        code->far_off = least ? least : fault;
         extend_remedy(e, question);
     }
     return true;

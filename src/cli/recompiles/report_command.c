@@ -1,5 +1,6 @@
 /* tv-check report RUN ... -o report.html */
 #include "base/file.h"
+#include "check/result.h"
 #include "cli/check_loop.h"
 #include "cli/recompiles/analysis_command.h"
 #include "cli/terminal.h"
@@ -26,10 +27,32 @@ static const tv_graph *graph_of(void *context, size_t index) {
     return ((const struct job *)context)->run.compiles.items[index]->graph;
 }
 
-/* The note is the step that diverges. */
+/* The places of a graph are its steps, and then the buffers of its code. NULL past the last. */
+static const struct stack *place_numbered(const tv_graph *graph, uint32_t number) {
+    if (number < graph->steps.count)
+        return &graph->steps.items[number].stack;
+    number -= graph->steps.count;
+    for (uint32_t i = 0; i < graph->code.count; number -= graph->code.items[i++].buffers.count)
+        if (number < graph->code.items[i].buffers.count)
+            return &graph->code.items[i].buffers.items[number].stack;
+    return NULL;
+}
+
+static uint32_t faulty_place(const tv_result *result) {
+    const struct code_fault *fault = result_code_fault(result);
+    const struct stack *stack;
+    if (fault && fault->place.origin)
+        for (uint32_t i = 0; (stack = place_numbered(result->graph, i)); i++)
+            if (stack == &fault->place.origin->stack)
+                return i;
+    return (uint32_t)tv_result_step(result);
+}
+
+/* The notes are the count of skips, and in their lower half the place that diverges. */
 static char *render(void *context, size_t index, const tv_result *result, uint64_t *notes) {
     const struct job *job = context;
-    *notes = tv_result_step(result);
+    size_t skipped = result_skipped_count(result);
+    *notes = (uint64_t)(skipped < UINT32_MAX ? skipped : UINT32_MAX) << 32 | faulty_place(result);
     return tv_result_text(result,
                           &(tv_report_options){.file = job->run.compiles.items[index]->path});
 }
@@ -41,8 +64,11 @@ static void note_verdict(void *context, size_t index, struct checked checked) {
                                 .report = "the checker ended without a verdict"};
     if (checked.text)
         dump.report = arena_string(job->arena, checked.text);
-    if (checked.text && checked.notes < compile->graph->steps.count)
-        dump.stack = compile->graph->steps.items[checked.notes].stack;
+    const struct stack *place =
+        checked.text ? place_numbered(compile->graph, (uint32_t)checked.notes) : NULL;
+    dump.skipped = checked.text ? checked.notes >> 32 : graph_skipped_count(compile->graph);
+    if (place)
+        dump.stack = *place;
     else if (observed_fault(&compile->graph->observation))
         dump.stack = compile->graph->observation.difference->stack;
     VEC_PUSH(job->arena, job->report.dumps, dump);

@@ -125,8 +125,7 @@ static void write_verdicts(struct page *page, const struct run_report *report) {
         const struct compile *compile = dump->compile;
         const char *verdict = tv_verdict_name(dump->verdict);
         markup(page, "<tr><td class='%s'>%s<td>%u<td>%zu<td>%s<td title='%s'>%s</tr>\n", verdict,
-               verdict, compile ? compile->graph->steps.count : 0,
-               compile ? graph_skipped_count(compile->graph) : 0,
+               verdict, compile ? compile->graph->steps.count : 0, dump->skipped,
                compile && compile->record.is_timed ? seconds_phrase(page, compile->record.seconds)
                                                    : "",
                escaped(page, dump->path), dump_title(page, dump));

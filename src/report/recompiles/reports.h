@@ -47,6 +47,7 @@ struct checked_dump {
     tv_verdict verdict;
     struct stack stack; /* where it diverges */
     const char *report;
+    size_t skipped;
 };
 
 struct function_charts {

@@ -123,7 +123,7 @@ def _lines() -> Iterator[str]:
     if len(reasons) > _MOST_REASONS:
         yield f"  and {len(reasons) - _MOST_REASONS} more, which tv-check lists from the dumps"
     if skipped := sum(row.skipped for row in rows):
-        yield f"  skipped: {counted(skipped, 'claim')}, whose reasons are in the dumps"
+        yield f"  skipped: {counted(skipped, 'claim')}, whose reasons tv-check gives from the dumps"
     yield from (f"  {line}" for line in not_compared(row.not_compared for row in rows))
     for what, why in {
         each.hook.loss.what: each.explanation for each in activation.missing()
