@@ -212,6 +212,14 @@ static struct datum on_integers(struct reader *r, enum op op, struct scalar type
     if (op == OP_FLOORDIV || op == OP_MOD || op == OP_DIV)
         return (type.bits ? truncating_division
                           : floor_division)(r, op == OP_MOD ? op : OP_FLOORDIV, type, a, b);
+    int64_t mask;
+    if (op == OP_BIT_AND && formula_is_small(r->f, b.value.ideal, &mask) && mask >= 0 &&
+        b.magnitude < type.bits) { /* A wrap leaves the low bits alone. */
+        struct datum low = joined(r, pair_apply(r, op, a.value, b.value), type, a, b);
+        low.magnitude = b.magnitude;
+        low.is_nonnegative = true;
+        return low;
+    }
     a = exactly(r, a);
     b = exactly(r, b);
     struct pair value = pair_apply(r, op, a.value, b.value);

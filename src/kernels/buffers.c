@@ -19,7 +19,7 @@ static term_id last_element(struct reader *r, const struct tensor *tensor, term_
         last =
             formula(f, OP_ADD, last,
                     formula(f, OP_MUL, formula(f, OP_SUB, size, f->one), tensor->strides.items[i]));
-        count = formula(f, OP_MUL, count, size);
+        count = size == f->zero ? count : formula(f, OP_MUL, count, size); /* as strides count */
         note_quantity(r, size);
     }
     note_quantity(r, count);

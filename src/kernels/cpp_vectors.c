@@ -75,12 +75,18 @@ struct datum load_element(struct reader *r, struct datum pointer) {
     return loaded;
 }
 
+/* The fixed text that draws a vector of random numbers has this array, whose values may wrap. */
+static bool holds_random_offsets(struct datum pointer) {
+    return pointer.tensor && pointer.tensor->storage->is_scratch &&
+           strcmp(pointer.tensor->name, "offset") == 0;
+}
+
 static void store_lane(struct reader *r, struct datum pointer, struct datum value, bool is_masked) {
     value = converted(r, value, pointer.type);
     if (held_vector(pointer) && pointer.value.ideal == lane_variable(r)) {
         bool stays = !is_masked || value.kind != DATUM_NUMBER || value.is_loaded;
         *held_vector(pointer) = stays ? value : opaque_from(r, value.type, &value, 1);
-    } else {
+    } else if (!holds_random_offsets(pointer)) {
         use_as_result(r, value);
         if (held_vector(pointer))
             take_as_written(r, pointer);

@@ -24,12 +24,15 @@ def path_with_triton():
     return os.pathsep.join(filter(None, folders))
 
 
-def printed_objects(script, folder, *arguments):
+def printed_objects(script, folder, target, *arguments):
     """Runs a script of this folder, which prints a JSON object on each line."""
+    # PyTorch 2.8 takes this Triton only after `triton_on_cpu`.
+    path = {"PYTHONPATH": path_with_triton()} if target.startswith("triton") else {}
     done = CompileRun(folder, []).python(
         Path(__file__).with_name(script),
+        target,
         *arguments,
-        PYTHONPATH=path_with_triton(),
+        **path,
         TV_CHECK_DIR=str(folder / "dumps"),
         TV_CHECK_TIMEOUT="120",
     )

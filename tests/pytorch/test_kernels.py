@@ -162,7 +162,7 @@ def uninitialised(x):
 
 
 def wrapping_hash(x):
-    return x + (torch.arange(x.size(1), dtype=torch.int32) * 1103515245).long() % 7
+    return ((x * 99).int() * 1103515245 + 12345).long() % 7
 
 
 def looping(x):
@@ -184,6 +184,27 @@ def test_what_only_looks_like_a_fault_is_left_alone(run, options):
     )
     run.assert_proved()
     assert run.results()[0]["accesses"] > 10
+
+
+def test_random_numbers_may_count_their_offsets_in_32_bits(run):
+    def function(x):
+        return F.dropout(x.sin(), 0.5) + torch.randn_like(x) + torch.randint(9, x.shape)
+
+    torch.compile(function, dynamic=True)(torch.ones(33, 41, requires_grad=True)).sum().backward()
+    run.assert_proved()
+
+
+def test_a_package_that_takes_one_side_of_a_minimum(run, monkeypatch):
+    class Diagonal(torch.nn.Module):
+        def forward(self, x):
+            return x.diagonal(-2).clone()
+
+    monkeypatch.setenv("TV_CHECK", "warn")
+    sizes = (torch.export.Dim.AUTO,) * 2
+    exported = torch.export.export(Diagonal(), (torch.ones(5, 5),), dynamic_shapes=(sizes,))
+    packaged = torch._inductor.aoti_load_package(torch._inductor.aoti_compile_and_package(exported))
+    is_right = len(packaged(torch.ones(9, 2)[:6])) == 2
+    assert run.verdicts()[-1] == ("valid" if is_right else "diverges")
 
 
 @pytest.mark.parametrize("target", TARGETS)
