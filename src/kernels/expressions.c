@@ -115,7 +115,8 @@ static struct datum value_of_binary(struct reader *r, const struct syntax *synta
 /* It may do anything to what it is given. */
 static struct datum call_unknown_in_kernel(struct reader *r, const struct call *call) {
     /* Any offset into a stream of random numbers is right, so it may wrap. */
-    if (call_is(call, 2,
+    if (call->arguments.count > 1 &&
+        call_is(call, 2,
                 "normalized_rand_cpu randn_cpu randint64_cpu tl.rand tl.randn "
                 "triton_helpers.rand4x triton_helpers.randn4x triton_helpers.randint64"))
         call->arguments.items[1] = opaque(r, (struct scalar){0});

@@ -75,7 +75,7 @@ static void enter_cpp_kernel(struct reader *r, const struct syntax *function,
     const struct syntax *parameters = syntax_part(function, 0);
     if (parameters->parts.count != arguments.count)
         not_understood(r);
-    for (uint32_t i = 0; i < parameters->parts.count && !r->trouble; i++) {
+    for (uint32_t i = 0; i < arguments.count && !r->trouble; i++) {
         const struct syntax *parameter = parameters->parts.items[i],
                             *type = syntax_part(parameter, 0);
         pass_argument(r, parameter, arguments.items[i], scalar_named(type->text), type->is_pointer);

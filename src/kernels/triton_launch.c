@@ -37,11 +37,15 @@ static const char *string_of(struct reader *r, const struct syntax *syntax) {
                        : "";
 }
 
-struct grid_axis *axis_of_block(struct reader *r, const char *name) {
+static int number_of_block(const char *name) {
     for (int i = 0; i < AXIS_COUNT; i++)
         if (strcmp(name, axes[i].block) == 0)
-            return &r->grid.axes[i];
-    return NULL;
+            return i;
+    return NO_AXIS;
+}
+
+struct grid_axis *axis_of_block(struct reader *r, const char *name) {
+    return number_of_block(name) == NO_AXIS ? NULL : &r->grid.axes[number_of_block(name)];
 }
 
 static term_id rounded_up(struct formulas *f, term_id count, term_id block) {
@@ -138,14 +142,14 @@ static void pass_arguments(struct reader *r, const struct syntax *meta,
     bool is_hip = strcmp(string_of(r, syntax_keyword(device, "type")), "hip") == 0;
     for (uint32_t i = 0; i < parameters->parts.count; i++) {
         const struct syntax *parameter = parameters->parts.items[i];
-        struct grid_axis *axis = axis_of_block(r, parameter->text);
+        int axis = number_of_block(parameter->text);
         const char *type = string_of(r, syntax_keyword(signature, parameter->text));
         const struct syntax *constant =
             syntax_keyword(syntax_keyword(meta, "constants"), parameter->text);
         struct scalar scalar = scalar_named(type + (*type == '*'));
-        if (axis && i >= arguments.count)
-            pass_block(r, parameter, axis, is_hip);
-        else if (i >= arguments.count || axis)
+        if (axis != NO_AXIS && i >= arguments.count)
+            pass_block(r, parameter, &r->grid.axes[axis], is_hip);
+        else if (i >= arguments.count || axis != NO_AXIS)
             not_understood(r);
         else if (constant->kind != SYNTAX_NOTHING)
             pass_constant(r, parameter, arguments.items[i], constant);
