@@ -140,6 +140,9 @@ static struct datum call_unknown_in_kernel(struct reader *r, const struct call *
 static struct datum value_of_call(struct reader *r, const struct syntax *syntax) {
     const struct syntax *callee = syntax_part(syntax, 0);
     struct call call = {syntax, callee, .name = callee->text};
+    /* Never NULL, since readers of a call take offsets into it. */
+    call.arguments.capacity = syntax->parts.count + 1;
+    call.arguments.items = arena_alloc(r->arena, call.arguments.capacity * sizeof(struct datum));
     bool is_member = callee->kind == SYNTAX_MEMBER;
     struct datum target = value_of(r, is_member ? syntax_part(callee, 0) : callee);
     call.is_method = is_member && target.kind != DATUM_NAME;
