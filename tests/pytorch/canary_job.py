@@ -6,10 +6,14 @@ import time
 import torch
 
 calls = torch.zeros((), dtype=torch.int64)
+# Only the backends move the clock, so that no verdict depends on how busy the machine is.
+delays_so_far = []
+time.perf_counter = lambda: float(sum(delays_so_far))
+delay = delays_so_far.append
 
 
 def slow(graph, _):
-    return lambda *args: (time.sleep(0.05), graph(*args))[1]
+    return lambda *args: (delay(50), graph(*args))[1]
 
 
 def wasteful(graph, _):
@@ -18,12 +22,12 @@ def wasteful(graph, _):
 
 def slow_to_start(graph, _):
     """Neither slower nor larger, once compilation and warm-up are left out."""
-    time.sleep(0.3)
-    delays = [0.1, 0.1]
+    delay(300)
+    delays = [100, 100]
 
     def run(*args):
         if delays:
-            time.sleep(delays.pop())
+            delay(delays.pop())
         if len(delays) == 1:
             torch.empty(1 << 24)
         return graph(*args)
