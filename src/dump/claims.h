@@ -30,6 +30,10 @@ enum claim_role {
     CLAIM_IN_CPP,   /* is about the text of a C++ kernel */
 };
 
+/* In the question of a failed compile: guards that the program did not ask for. */
+#define KIND_CACHED_GUARD "cached guard"
+#define KIND_GUARD_OF_ONE_PATH "guard of one path"
+
 /* its spelling, what it does */
 #define CLAIM_KINDS(X)                                                                             \
     X("input size", CLAIM_BINDS)                                                                   \
@@ -38,6 +42,8 @@ enum claim_role {
     X("input scalar", CLAIM_BINDS)                                                                 \
     X("branch", CLAIM_DECIDES)                                                                     \
     X("specialisation", CLAIM_DECIDES)                                                             \
+    X(KIND_CACHED_GUARD, CLAIM_DECIDES)                                                            \
+    X(KIND_GUARD_OF_ONE_PATH, CLAIM_DECIDES)                                                       \
     X("arithmetic", CLAIM_REWRITES)                                                                \
     X("statically known", CLAIM_REWRITES)                                                          \
     X("replacement", CLAIM_REWRITES)                                                               \

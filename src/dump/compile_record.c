@@ -74,16 +74,21 @@ static void read_value(struct reader *r, const cJSON *entry, void *list) {
     VEC_PUSH(r->arena, *(value_list *)list, read);
 }
 
+static tv_frame read_frame(struct reader *r, const cJSON *object, const char *key) {
+    const cJSON *frame = object_field(r, object, key);
+    if (!frame)
+        return (tv_frame){0};
+    return (tv_frame){copy_string(r, frame, "file"), json_count(r->json, frame, "line"),
+                      copy_string(r, frame, "function"), copy_string(r, frame, "code")};
+}
+
 static void read_other_guard(struct reader *r, const cJSON *entry, void *lookup) {
     struct other_guard guard = {.text = copy_required(r, entry, "guard")};
     guard.source = copy_string(r, entry, "source");
     guard.value = copy_string(r, entry, "value");
     guard.about = copy_string(r, entry, "about");
     guard.lifted = json_flag(r->json, entry, "lifted");
-    const cJSON *frame = object_field(r, entry, "frame");
-    if (frame)
-        guard.frame = (tv_frame){copy_string(r, frame, "file"), json_count(r->json, frame, "line"),
-                                 copy_string(r, frame, "function"), copy_string(r, frame, "code")};
+    guard.frame = read_frame(r, entry, "frame");
     VEC_PUSH(r->arena, ((struct lookup *)lookup)->other_guards, guard);
 }
 
@@ -130,6 +135,19 @@ static void check_constants(struct reader *r, const value_list *constants) {
     }
 }
 
+static void read_context(struct reader *r, const cJSON *object, struct compile_record *c) {
+    const char *called_by = json_string(r->json, object, "called_by");
+    if (called_by && strcmp(called_by, "program") != 0)
+        c->called_by = strcmp(called_by, "graph") == 0 ? CALLED_BY_GRAPH : CALLED_BY_LIBRARY;
+    c->title = copy_string(r, object, "title");
+    c->caller = read_frame(r, object, "caller");
+    const cJSON *graph_break = object_field(r, object, "break");
+    if (graph_break) {
+        c->break_reason = copy_required(r, graph_break, "reason");
+        c->break_frame = read_frame(r, graph_break, "frame");
+    }
+}
+
 static void read_fields(struct reader *r, const cJSON *object, struct compile_record *c) {
     if (json_count(r->json, object, "version") > COMPILE_VERSION)
         json_fail(r->json, "version", "this tv-check reads up to %d; use a newer one",
@@ -145,6 +163,7 @@ static void read_fields(struct reader *r, const cJSON *object, struct compile_re
     c->start = read_seconds(r, object, "start");
     c->seconds = read_seconds(r, object, "seconds");
     c->is_backward = json_flag(r->json, object, "backward");
+    read_context(r, object, c);
     each_object(r, object, "settings", read_setting, &c->settings);
     each_object(r, object, "marks", read_mark, &c->marks);
     each_object(r, object, "caches", read_cache, c);

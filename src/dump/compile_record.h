@@ -42,12 +42,23 @@ struct cache_lookup {
     bool hit;
 };
 
+enum caller_kind {
+    CALLED_BY_PROGRAM, /* also where it is not recorded */
+    CALLED_BY_LIBRARY, /* so its arguments are not the user's to touch */
+    CALLED_BY_GRAPH,   /* it is a piece after, or under, a graph break */
+};
+
 struct compile_record {
     bool is_present; /* the rest is zero without it, and may be so anyway */
     const char *process, *code, *dynamism, *fingerprint, *operations;
     int rank;
     bool is_timed, is_backward;
     double start, seconds;
+    const char *title; /* where the function's own name would tell its user nothing */
+    enum caller_kind called_by;
+    tv_frame caller;          /* the user's line, if it has a file */
+    const char *break_reason; /* if the graph ends in a graph break */
+    tv_frame break_frame;
     text_list settings, marks;
     value_list constants; /* specialised integers; each is in the graph, or can be an input of it */
     VEC(struct cache_lookup) caches;

@@ -23,6 +23,7 @@ struct compile_failure failure_of(struct arena *arena, cJSON *stored) {
                                     .exception = json_text_of(stored, "exception"),
                                     .node = json_text_of(stored, "node"),
                                     .operator_name = json_text_of(stored, "operator"),
+                                    .static_operand = json_text_of(stored, "static_operand"),
                                     .at = node_id_of(json_member_of(stored, "at")),
                                     .tested = node_id_of(json_member_of(stored, "tested")),
                                     .stack = stack_of(arena, json_member_of(stored, "stack")),

@@ -10,8 +10,9 @@
 struct compile_failure {
     enum failure_kind kind;
     const char *stage, *exception, *node, *operator_name;
-    int64_t at;     /* the program's node that failed */
-    int64_t tested; /* or the one whose truth a branch wanted */
+    const char *static_operand; /* the size to which a declared one was fixed */
+    int64_t at;                 /* the program's node that failed */
+    int64_t tested;             /* or the one whose truth a branch wanted */
     struct stack stack;
     /* Holds the strings, and the fields that nothing here reads, which a new dump keeps. */
     cJSON *stored;

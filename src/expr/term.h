@@ -46,6 +46,9 @@ static inline const char *term_function_name(const struct term_table *terms, ter
 
 /* `value` is an int, a bool or a float. */
 term_id term_constant(struct term_table *terms, struct value value);
+static inline term_id term_integer(struct term_table *terms, int64_t number) {
+    return term_constant(terms, value_int(int_small(number)));
+}
 term_id term_input(struct term_table *terms, uint32_t index, enum value_kind kind);
 term_id term_make(struct term_table *terms, enum op op, term_id a, term_id b, term_id c);
 /* Any function by its name; one that the language does not have is an unknown function. */

@@ -1,4 +1,5 @@
 subdir('cover')
 subdir('diff')
 subdir('explain')
+subdir('plan')
 subdir('run')

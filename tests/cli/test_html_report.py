@@ -79,7 +79,7 @@ def test_the_timeline_has_a_bar_for_each_compile_by_cause(recorded):
 
 def test_the_picture_shows_accepted_sizes_and_gaps(recorded):
     document = recorded[2]
-    assert {"graph 1/2: 6", "gaps: 0..2, 5, 7..64"} <= set(document.texts)
+    assert {"graph 1/2: 6", "gaps: 1..2, 5, 7..64"} <= set(document.texts)
     assert any(text.endswith("where n % 8 == 0") for text in document.texts)
     assert {"accepted", "gap"} <= set(document.classes("rect"))
 

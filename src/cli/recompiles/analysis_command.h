@@ -5,7 +5,8 @@
 #include "cli/command.h"
 #include "report/recompiles/reports.h"
 
-extern const struct command explain_command, cover_command, diff_command, report_command;
+extern const struct command explain_command, cover_command, plan_command, diff_command,
+    report_command, next_call_command;
 
 typedef void page_writer(struct page *page, const void *subject);
 

@@ -4,5 +4,5 @@
 
 const struct command_group recompile_commands = {
     "Recompiles and cache misses",
-    (const struct command *const[]){&explain_command, &cover_command, &diff_command,
-                                    &report_command, NULL}};
+    (const struct command *const[]){&explain_command, &cover_command, &plan_command, &diff_command,
+                                    &report_command, &next_call_command, NULL}};

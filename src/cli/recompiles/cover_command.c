@@ -1,10 +1,8 @@
 /* tv-check cover DUMP|RUN ... --range NAME=LOW..HIGH ... */
-#include "cli/recompiles/analysis_command.h"
-#include "cli/terminal.h"
+#include "cli/recompiles/range_options.h"
 
 struct options {
-    string_list ranges, assumptions;
-    const char *function;
+    struct range_options asked;
     bool json, all;
     double timeout;
 };
@@ -16,11 +14,7 @@ struct job {
 };
 
 static void answer(struct answerer *answerer, const struct job *job) {
-    static const enum exit_code codes[] = {[COVERAGE_VACUOUS] = EXIT_ERROR,
-                                           [COVERAGE_COVERED] = EXIT_FINE,
-                                           [COVERAGE_UNDECIDED] = EXIT_UNDECIDED,
-                                           [COVERAGE_MISSES] = EXIT_FOUND};
-    answer_with(answerer, codes[overall_coverage(&job->report)],
+    answer_with(answerer, coverage_status(overall_coverage(&job->report)),
                 job->options->json ? write_cover_json : write_cover, &job->report);
 }
 
@@ -37,33 +31,15 @@ static void work(struct analysis *analysis, struct answerer *answerer, void *con
     }
 }
 
-static bool read_request(const struct options *options, struct cover_request *request) {
-    for (uint32_t i = 0; i < options->ranges.count; i++)
-        if (!cover_request_range(request, options->ranges.items[i]))
-            return false;
-    for (uint32_t i = 0; i < options->assumptions.count; i++)
-        cover_request_assumption(request, options->assumptions.items[i]);
-    return options->ranges.count ||
-           complain("give at least one --range, such as --range 'x.size(0)=1..8192'");
-}
-
 static enum exit_code cover(struct arena *arena, const struct arguments *arguments) {
     const struct options *options = arguments->settings;
-    const string_list *operands = &arguments->operands;
     struct job job = {.options = options, .report.all = options->all};
-    struct cover_request request = {arena, .function = options->function};
     enum exit_code code = EXIT_ERROR;
-    if (!operands->count) {
-        complain("name a dump or a folder of dumps; --help says more");
-    } else if (read_request(options, &request) &&
-               read_run(arena, operands->items, operands->count, &job.run) &&
-               cover_plan_for(&request, &job.run, &job.report.plan)) {
+    if (read_ranged_run(arena, &arguments->operands, &options->asked, &job.run, &job.report.plan)) {
         job.report.processes = job.run.processes.count;
         double seconds = seconds_or_default(options->timeout) * job.report.plan.functions.count;
         code = print_bounded(arena, (struct bounded_task){work, &job, .seconds = seconds});
     }
-    if (request.problem)
-        complain("%s", request.problem);
     cover_plan_destroy(&job.report.plan);
     run_destroy(&job.run);
     return code;
@@ -72,11 +48,7 @@ static enum exit_code cover(struct arena *arena, const struct arguments *argumen
 #define AT(field) offsetof(struct options, field)
 
 static const struct option table[] = {
-    {"range", 0, OPTION_LIST, "NAME=LOW..HIGH", AT(ranges),
-     "such as 'x.size(0)=1..8192'; repeat it"},
-    {"assume", 0, OPTION_CONDITIONS, "CONDITION", AT(assumptions),
-     "only inputs that meet it, such as 'x.size(0) % 8 == 0'"},
-    {"function", 0, OPTION_STRING, "NAME", AT(function), "only the functions of this name"},
+    RANGE_OPTIONS,
     {"json", 0, OPTION_FLAG, NULL, AT(json), "print one JSON object"},
     {"all", 0, OPTION_FLAG, NULL, AT(all), "list every gap, graph and input"},
     {"timeout", 0, OPTION_SECONDS, "SECONDS", AT(timeout), "time for one function (default 10)"},

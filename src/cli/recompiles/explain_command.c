@@ -22,6 +22,8 @@ static void work(struct analysis *analysis, struct answerer *answerer, void *con
     struct explanation explanation = explain_run(analysis, &job->run);
     struct explain_report report = {&explanation, options->all};
     explanation.out_of_time = true;
+    if (write != write_brief_explanation)
+        explain_remedy(analysis, &explanation);
     answer_with(answerer, EXIT_FINE, write, &report);
     if (write == write_brief_explanation)
         return;

@@ -96,6 +96,7 @@ static void write_answer(struct page *page, const void *subject) {
 static void work(struct analysis *analysis, struct answerer *answerer, void *context) {
     struct job *job = context;
     struct explanation explanation = explain_run(analysis, &job->run);
+    explain_remedy(analysis, &explanation);
     uint32_t count = explanation.functions.count;
     struct function_charts *charts = arena_alloc(analysis->arena, (count + 1) * sizeof *charts);
     for (uint32_t i = 0; i < count; i++)

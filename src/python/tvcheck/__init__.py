@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .bisection.in_process import Bisection, bisect
     from .comparing import compare
+    from .warming_up import WarmUp, warm_up
     from .watching import Graph, Run, validate
 
 __all__ = [
@@ -18,10 +19,12 @@ __all__ = [
     "Graph",
     "Run",
     "TranslationValidationError",
+    "WarmUp",
     "autoload",
     "bisect",
     "compare",
     "validate",
+    "warm_up",
 ]
 
 # The module of each name that is imported at its first use.
@@ -32,6 +35,8 @@ _LAZY = {
     "Graph": "watching",
     "Run": "watching",
     "validate": "watching",
+    "WarmUp": "warming_up",
+    "warm_up": "warming_up",
 }
 
 

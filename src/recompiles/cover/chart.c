@@ -1,11 +1,9 @@
 #include "recompiles/cover/chart.h"
 
-#include "recompiles/cover/scenario.h"
-
 enum { MAX_CHARTS = 6, MAX_GRAPHS = 64, LEAST_END = 64, FARTHEST_THRESHOLD = 1 << 24 };
 
 struct extent {
-    bool varies;
+    bool varies, was_zero, is_drawn;
     term_id traced; /* the first graph's value, in merged terms */
     int64_t largest;
 };
@@ -34,6 +32,7 @@ static void measure(struct analysis *a, const struct merged_graphs *merged,
         term_id traced = term_constant(&merged->graph->terms, term_value(terms, input->hint));
         extent->traced = extent->traced ? extent->traced : traced;
         extent->varies |= input->symbol || extent->traced != traced;
+        extent->was_zero |= traced == term_integer(&merged->graph->terms, 0);
         reach(extent, term_value(terms, input->hint), OPEN_END);
     }
     for (uint32_t i = 0; i < compile->guards.count; i++) {
@@ -51,7 +50,8 @@ static struct chart draw(struct analysis *a, const struct merged_graphs *merged,
                          const struct scenario *scenario) {
     struct axis axis = scenario->axes.items[0];
     struct chart chart = {arena_string(a->arena, graph_input_key(merged->graph, axis.input)),
-                          axis.span, .traced = scenario->traced.items[0]};
+                          .span = axis.span, .traced = scenario->traced.items[0],
+                          .roles = scenario->roles};
     struct space space;
     space_init(&space, a, &merged->graph->terms, merged->graph->inputs.count, scenario->axes);
     formula_id rejected = FORMULA_TRUE;
@@ -94,6 +94,17 @@ static void keep_telling(struct arena *arena, const chart_list *drawn, chart_lis
     }
 }
 
+/* A size that follows the chart's would give the same picture. */
+static void note_followers(struct arena *arena, const struct merged_graphs *merged,
+                           struct chart *chart, struct extent *extents) {
+    for (uint32_t i = 0; i < merged->graph->inputs.count; i++)
+        if (extents[i].varies && chart->roles[i] == INPUT_FOLLOWS) {
+            extents[i].is_drawn = true;
+            VEC_PUSH(arena, chart->followers,
+                     arena_string(arena, graph_input_key(merged->graph, i)));
+        }
+}
+
 chart_list charts_of(struct analysis *a, const struct function *function, uint32_t *left_out) {
     chart_list charts = {0};
     *left_out = function->compiles.count > MAX_GRAPHS;
@@ -105,22 +116,27 @@ chart_list charts_of(struct analysis *a, const struct function *function, uint32
     for (uint32_t i = 0; i < merged.members.count; i++)
         measure(a, &merged, &merged.members.items[i], extents);
     for (uint32_t i = 0; i < count; i++) {
-        if (!extents[i].varies)
+        if (!extents[i].varies || extents[i].is_drawn)
             continue;
-        struct axis axis = {i, {0, LEAST_END}};
+        struct axis axis = {i, {!extents[i].was_zero, LEAST_END}};
         while (axis.span.high < 2 * extents[i].largest)
             axis.span.high *= 2;
         scenario_list scenarios =
             scenarios_of(a, &merged, &(axis_list){&axis, 1, 1}, &(id_list){0});
         chart_list drawn = {0};
         for (uint32_t j = 0; j < scenarios.count; j++) {
+            if (scenarios.items[j].unasked.count)
+                continue;
             if (charts.count >= MAX_CHARTS || scenarios.items[j].axes.count > 1 ||
                 !analysis_has_time(a))
                 ++*left_out;
             else
                 VEC_PUSH(a->arena, drawn, draw(a, &merged, &scenarios.items[j]));
         }
+        uint32_t first = charts.count;
         keep_telling(a->arena, &drawn, &charts);
+        for (uint32_t j = first; j < charts.count; j++)
+            note_followers(a->arena, &merged, &charts.items[j], extents);
     }
     merged_graphs_destroy(&merged);
     return charts;

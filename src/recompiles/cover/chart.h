@@ -2,6 +2,7 @@
 #ifndef TV_RECOMPILES_COVER_CHART_H
 #define TV_RECOMPILES_COVER_CHART_H
 
+#include "recompiles/cover/scenario.h"
 #include "recompiles/cover/size_set.h"
 #include "recompiles/run/run.h"
 
@@ -13,9 +14,11 @@ struct chart_row {
 /* One input varies, and the others are as in a traced call. */
 struct chart {
     const char *input;
+    VEC(const char *) followers; /* sizes that move with it, and so have no chart of their own */
     struct span span;
     const struct compile *traced;
-    VEC(struct chart_row) rows; /* the graphs that accept some value, in order */
+    const enum input_role *roles; /* of the merged inputs */
+    VEC(struct chart_row) rows;   /* the graphs that accept some value, in order */
     struct size_set gaps;
 };
 

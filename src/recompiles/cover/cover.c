@@ -2,13 +2,15 @@
  * inputs that fail those guards are a gap. Then the same again outside the gaps so far. */
 #include "recompiles/cover/cover.h"
 
+#include "recompiles/cover/period.h"
+
 enum { MAX_GAPS = 64, NO_AXIS = -1, SEVERAL_AXES = -2 };
 
 struct search {
     struct analysis *analysis;
     struct space space;
     struct scenario_cover *result;
-    VEC(struct entry_test) tests;
+    test_list tests;
     id_list assumed;  /* terms in the axes */
     uint32_t *chosen; /* by test: the guard that is held responsible */
 };
@@ -21,18 +23,6 @@ static int axis_of(struct search *s, term_id term) {
     while (s->space.axes.items[axis].input != inputs->items[0])
         axis++;
     return axis;
-}
-
-static struct call call_at(struct search *s, const struct entry_test *test, const int64_t *point) {
-    struct call call = call_traced(s->analysis->arena, test->member->compile);
-    space_move_to(&s->space, point);
-    for (uint32_t i = 0; i < call.compile->graph->inputs.count; i++) {
-        struct outcome value = test->inputs[i] ? evaluate(&s->analysis->evaluator, test->inputs[i])
-                                               : outcome_undecided();
-        if ((call.known[i] = value.status == OUTCOME_EXACT))
-            call.values[i] = value_copy(&s->analysis->integers, value.value);
-    }
-    return call;
 }
 
 /* The lower, the larger and the simpler the gap that the guard makes. */
@@ -100,7 +90,7 @@ static rejection_list rejections_at(struct search *s, const int64_t *point) {
         for (uint32_t i = 0, first = list.count; i < s->tests.count; i++) {
             if (says_little(s, i) != late)
                 continue;
-            struct call call = call_at(s, &s->tests.items[i], point);
+            struct call call = entry_test_call(&s->space, &s->tests.items[i], point);
             struct rejection r =
                 blame_guard(s->analysis, &call, &call.compile->guards.items[s->chosen[i]]);
             uint32_t at = list.count;
@@ -183,6 +173,14 @@ static void find_doubt(struct search *s) {
     }
 }
 
+enum coverage coverage_without_misses(struct space *space, formula_id domain) {
+    enum answer answer =
+        space_find_first(space, domain, space_whole_box(space), space_new_point(space));
+    return answer == ANSWER_FOUND  ? COVERAGE_COVERED
+           : answer == ANSWER_NONE ? COVERAGE_VACUOUS
+                                   : COVERAGE_UNDECIDED;
+}
+
 static enum coverage find_gaps(struct search *s, formula_id domain) {
     struct space *space = &s->space;
     const struct span *box = space_whole_box(space);
@@ -195,12 +193,8 @@ static enum coverage find_gaps(struct search *s, formula_id domain) {
         enum answer answer = space_find_first(space, unexplained, box, point);
         if (!found && answer == ANSWER_UNKNOWN)
             return COVERAGE_UNDECIDED;
-        if (!found && answer == ANSWER_NONE) {
-            answer = space_find_first(space, domain, box, point);
-            return answer == ANSWER_FOUND  ? COVERAGE_COVERED
-                   : answer == ANSWER_NONE ? COVERAGE_VACUOUS
-                                           : COVERAGE_UNDECIDED;
-        }
+        if (!found && answer == ANSWER_NONE)
+            return coverage_without_misses(space, domain);
         if (answer != ANSWER_FOUND || s->result->gaps.count >= MAX_GAPS ||
             (found && !analysis_has_time(s->analysis))) {
             s->result->is_partial |= answer != ANSWER_NONE;
@@ -215,13 +209,22 @@ static enum coverage find_gaps(struct search *s, formula_id domain) {
     }
 }
 
-static void add_assumed(struct search *s, term_id term) {
-    struct node node = term_node(s->space.terms, term);
-    if (node.op == OP_AND) {
-        add_assumed(s, node.arg[0]);
-        add_assumed(s, node.arg[1]);
-    } else if (term) { /* one on a value that these calls lack says nothing of them */
-        VEC_PUSH(s->analysis->arena, s->assumed, term);
+/* Where guards come and go with remainders, asks again of the multiples on which they do not. */
+static void try_padding(struct search *s, formula_id domain, uint32_t ranges) {
+    struct space *space = &s->space;
+    struct scenario_cover *result = s->result;
+    int64_t *multiples = settling_multiples(space, &s->tests, ranges);
+    if (!multiples)
+        return;
+    formula_id padded = domain;
+    for (uint32_t axis = 0; axis < space->axes.count; axis++)
+        padded = formula_and(space, padded, formula_remainder(space, axis, multiples[axis], 0));
+    s->result = arena_alloc(s->analysis->arena, sizeof *result);
+    s->result->scenario = result->scenario;
+    s->result->coverage = find_gaps(s, padded);
+    if (s->result->coverage == COVERAGE_COVERED || s->result->coverage == COVERAGE_MISSES) {
+        result->multiples = multiples;
+        result->padded = s->result;
     }
 }
 
@@ -232,18 +235,13 @@ static void cover_scenario(struct analysis *a, const struct function_cover *cove
     struct search s = {.analysis = a, .result = result};
     space_init(&s.space, a, &merged->terms, merged->inputs.count, scenario->axes);
     s.chosen = arena_alloc(a->arena, (scenario->pool.count + 1) * sizeof *s.chosen);
-    for (uint32_t i = 0; i < scenario->pool.count; i++)
-        VEC_PUSH(a->arena, s.tests,
-                 entry_test_of(&s.space, &cover->merged, scenario, scenario->pool.items[i]));
-    for (uint32_t i = 0; i < cover->assumptions.count; i++)
-        add_assumed(&s, term_substitute(a, &merged->terms, &merged->terms,
-                                        cover->assumptions.items[i], scenario->terms));
-    formula_id domain = FORMULA_TRUE;
-    for (uint32_t i = 0; i < s.assumed.count; i++)
-        domain = formula_and(&s.space, domain, formula_holds(&s.space, s.assumed.items[i]));
+    s.tests = scenario_tests(&s.space, &cover->merged, scenario);
+    formula_id domain = scenario_domain(&s.space, scenario, &cover->assumptions, &s.assumed);
     result->coverage = find_gaps(&s, domain);
     if (result->coverage == COVERAGE_UNDECIDED)
         find_doubt(&s);
+    if (result->coverage == COVERAGE_MISSES)
+        try_padding(&s, domain, cover->ranges.count);
     space_destroy(&s.space);
 }
 

@@ -26,6 +26,9 @@ struct scenario_cover {
     /* Where it is undecided, a guard that the evaluator cannot decide, if there is one. */
     const struct compile *doubtful_graph;
     const struct guard *doubtful_guard;
+    /* Where guards turn on remainders: what to pad each axis to, and the answer for those sizes. */
+    const int64_t *multiples;
+    const struct scenario_cover *padded;
 };
 
 struct function_cover {
@@ -40,5 +43,7 @@ struct function_cover {
 
 /* Fills in the answer, given the merged graphs, the ranges and the assumptions. */
 void cover_function(struct analysis *analysis, struct function_cover *cover);
+/* Covered, unless no call is in the domain. */
+enum coverage coverage_without_misses(struct space *space, formula_id domain);
 
 #endif

@@ -1,7 +1,8 @@
 cli_sources += files(
   'chart.c',
   'cover.c',
-  'other_guards.c',
+  'kinds.c',
+  'period.c',
   'relations.c',
   'request.c',
   'scenario.c',

@@ -1,4 +1,5 @@
 /* How the inputs that have no range move with those that have. */
+#include "recompiles/cover/kinds.h"
 #include "recompiles/cover/scenario_builder.h"
 #include "recompiles/run/strides.h"
 
@@ -86,30 +87,49 @@ static void add_guard_relations(struct scenario_builder *b, const struct member_
     }
 }
 
-/* An input's value in a member's traced call, as a merged term. */
-static term_id traced_in(struct scenario_builder *b, const struct member_graph *member,
-                         uint32_t input) {
-    const tv_graph *graph = member->compile->graph;
-    uint32_t own = input_named(graph, graph_input_key(b->merged->graph, input));
-    term_id hint = own == NO_INPUT ? TERM_NONE : graph->inputs.items[own].hint;
-    return hint ? term_constant(b->terms, term_value(&graph->terms, hint)) : TERM_NONE;
-}
-
 /* As a mask does with its tokens, though no guard need say so. */
 static bool changed_together(struct scenario_builder *b, uint32_t input, uint32_t ranged) {
-    term_id first = TERM_NONE;
+    int64_t first = -1;
     bool changed = false;
     for (uint32_t i = 0; i < b->merged->members.count; i++) {
-        term_id own = traced_in(b, &b->merged->members.items[i], input);
-        term_id other = traced_in(b, &b->merged->members.items[i], ranged);
-        if (!own || !other)
+        int64_t own = traced_size(b->merged, i, input), other = traced_size(b->merged, i, ranged);
+        if (own < 0 || other < 0 ||
+            (i != b->traced->index && is_other_kind_of_call(b->merged, i, ranged)))
             continue;
         if (own != other)
             return false;
-        first = first ? first : own;
+        first = first < 0 ? own : first;
         changed |= own != first;
     }
     return changed;
+}
+
+/* PyTorch often states an equation as two bounds. Gives the input in the other, or TERM_NONE. */
+static term_id bounded_both_ways(struct scenario_builder *b, uint32_t input, uint32_t ranged) {
+    const struct compile *traced = b->traced->compile;
+    uint32_t own = input_named(traced->graph, graph_input_key(b->merged->graph, input));
+    uint32_t other = input_named(traced->graph, graph_input_key(b->merged->graph, ranged));
+    int64_t value = traced_size(b->merged, b->traced->index, input);
+    int64_t others = traced_size(b->merged, b->traced->index, ranged);
+    if (value < 0 || others < 0 || !compile_input(traced, own)->symbol)
+        return TERM_NONE;
+    struct call call = call_traced(b->analysis->arena, traced);
+    for (int64_t offset = -1; offset <= 1; offset += 2) {
+        call.values[own] = value_int(int_small(value + offset));
+        bool is_bounded = false;
+        for (const struct guard *guard = traced->guards.items;
+             !is_bounded && guard < traced->guards.items + traced->guards.count; guard++)
+            is_bounded = guard->inputs.count == 2 && guard_mentions(guard, own) &&
+                         guard_mentions(guard, other) &&
+                         term_node(&traced->graph->terms, guard->term).op == OP_LE &&
+                         call_fails(b->analysis, &call, guard->term);
+        if (!is_bounded)
+            return TERM_NONE;
+    }
+    term_id term = b->merged->graph->inputs.items[ranged].term;
+    return value == others ? term
+                           : term_make(b->terms, value < others ? OP_SUB : OP_ADD, term,
+                                       term_integer(b->terms, llabs(value - others)), 0);
 }
 
 static void add_observed_relations(struct scenario_builder *b) {
@@ -118,10 +138,13 @@ static void add_observed_relations(struct scenario_builder *b) {
              j++) {
             uint32_t ranged = b->scenario.axes.items[j].input;
             const struct value_origin *origin = &b->origins[i];
-            if (origin->member->compile->sources[origin->input].role != SOURCE_STRIDE &&
-                changed_together(b, i, ranged))
-                VEC_PUSH(b->analysis->arena, b->relations,
-                         (struct relation){i, b->merged->graph->inputs.items[ranged].term});
+            if (origin->member->compile->sources[origin->input].role == SOURCE_STRIDE)
+                continue;
+            term_id term = changed_together(b, i, ranged)
+                               ? b->merged->graph->inputs.items[ranged].term
+                               : bounded_both_ways(b, i, ranged);
+            if (term)
+                VEC_PUSH(b->analysis->arena, b->relations, (struct relation){i, term});
         }
 }
 

@@ -159,7 +159,8 @@ bool cover_plan_for(struct cover_request *request, const struct run *run, struct
     function_list all = run_pooled_functions(arena, run), named = {0};
     const char *name = request->function;
     for (uint32_t i = 0; i < all.count; i++)
-        if (!name || same_text(all.items[i]->description->name, name))
+        if (!name || same_text(all.items[i]->description->name, name) ||
+            same_text(all.items[i]->compiles.items[0]->record.title, name))
             VEC_PUSH(arena, named, all.items[i]);
     if (name && !named.count)
         return refuse(request, "--function: no dump is of a function named '%s'", name);

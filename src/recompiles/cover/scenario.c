@@ -1,4 +1,6 @@
+#include "recompiles/cover/kinds.h"
 #include "recompiles/cover/scenario_builder.h"
+#include "recompiles/run/other_guards.h"
 
 #include <stdlib.h>
 
@@ -70,6 +72,15 @@ static void assign_roles(struct scenario_builder *b) {
     }
 }
 
+static void add_range(struct scenario_builder *b, struct axis axis) {
+    struct scenario *s = &b->scenario;
+    if (is_other_kind_of_call(b->merged, b->traced->index, axis.input)) {
+        axis.span.low = axis.span.high = traced_size(b->merged, b->traced->index, axis.input);
+        VEC_PUSH(b->analysis->arena, s->unasked, s->axes.count);
+    }
+    VEC_PUSH(b->analysis->arena, s->axes, axis);
+}
+
 static struct scenario build(struct analysis *a, const struct merged_graphs *merged,
                              uint32_t traced, const axis_list *ranges, const id_list *assumptions) {
     uint32_t count = merged->graph->inputs.count;
@@ -81,9 +92,10 @@ static struct scenario build(struct analysis *a, const struct merged_graphs *mer
     s->roles = arena_alloc(a->arena, (count + 1) * sizeof *s->roles);
     s->terms = arena_alloc(a->arena, (count + 1) * sizeof *s->terms);
     for (uint32_t i = 0; i < ranges->count; i++)
-        VEC_PUSH(a->arena, s->axes, ranges->items[i]);
+        add_range(&b, ranges->items[i]);
     for (uint32_t i = merged->members.count; i-- > 0;)
-        if (!merged->members.items[i].compile->never_ran && passes_other_guards(merged, traced, i))
+        if (!merged->members.items[i].compile->never_ran &&
+            passes_other_guards(&merged->compiles, traced, i))
             VEC_PUSH(a->arena, s->pool, i);
     take_values(&b, b.traced);
     for (uint32_t i = 0; i < s->pool.count; i++)
@@ -97,7 +109,7 @@ static bool same_scenario(const struct scenario *a, const struct scenario *b, ui
     for (uint32_t i = 0; i < inputs; i++)
         if (a->roles[i] != b->roles[i] || (a->roles[i] && a->terms[i] != b->terms[i]))
             return false;
-    return a->pool.count == b->pool.count &&
+    return a->unasked.count == b->unasked.count && a->pool.count == b->pool.count &&
            (!a->pool.count ||
             memcmp(a->pool.items, b->pool.items, a->pool.count * sizeof *a->pool.items) == 0);
 }
@@ -148,4 +160,49 @@ struct entry_test entry_test_of(struct space *space, const struct merged_graphs 
         test.accepts = formula_and(space, test.accepts, test.guards[i]);
     }
     return test;
+}
+
+test_list scenario_tests(struct space *space, const struct merged_graphs *merged,
+                         const struct scenario *scenario) {
+    test_list tests = {0};
+    for (uint32_t i = 0; i < scenario->pool.count; i++)
+        VEC_PUSH(space->analysis->arena, tests,
+                 entry_test_of(space, merged, scenario, scenario->pool.items[i]));
+    return tests;
+}
+
+static void add_assumed(struct space *space, id_list *assumed, term_id term) {
+    struct node node = term_node(space->terms, term);
+    if (node.op == OP_AND) {
+        add_assumed(space, assumed, node.arg[0]);
+        add_assumed(space, assumed, node.arg[1]);
+    } else if (term) { /* one on a value that these calls lack says nothing of them */
+        VEC_PUSH(space->analysis->arena, *assumed, term);
+    }
+}
+
+formula_id scenario_domain(struct space *space, const struct scenario *scenario,
+                           const id_list *assumptions, id_list *assumed) {
+    for (uint32_t i = 0; i < assumptions->count; i++)
+        add_assumed(space, assumed,
+                    term_substitute(space->analysis, space->terms, space->terms,
+                                    assumptions->items[i], scenario->terms));
+    formula_id domain = FORMULA_TRUE;
+    for (uint32_t i = 0; i < assumed->count; i++)
+        domain = formula_and(space, domain, formula_holds(space, assumed->items[i]));
+    return domain;
+}
+
+struct call entry_test_call(struct space *space, const struct entry_test *test,
+                            const int64_t *point) {
+    struct analysis *a = space->analysis;
+    struct call call = call_traced(a->arena, test->member->compile);
+    space_move_to(space, point);
+    for (uint32_t i = 0; i < call.compile->graph->inputs.count; i++) {
+        struct outcome value =
+            test->inputs[i] ? evaluate(&a->evaluator, test->inputs[i]) : outcome_undecided();
+        if ((call.known[i] = value.status == OUTCOME_EXACT))
+            call.values[i] = value_copy(&a->integers, value.value);
+    }
+    return call;
 }

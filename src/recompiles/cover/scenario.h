@@ -4,6 +4,7 @@
 #define TV_RECOMPILES_COVER_SCENARIO_H
 
 #include "recompiles/cover/space.h"
+#include "recompiles/run/call.h"
 #include "recompiles/run/merged_graphs.h"
 
 /* Where a range has no end, it goes as far as integers are floats. */
@@ -20,9 +21,10 @@ enum input_role {
 
 struct scenario {
     VEC(const struct compile *)
-    traced;         /* the graphs whose traced calls come to this; the latest first */
-    id_list pool;   /* the members whose other guards let these calls in */
-    axis_list axes; /* the ranges, then the free inputs */
+    traced;          /* the graphs whose traced calls come to this; the latest first */
+    id_list pool;    /* the members whose other guards let these calls in */
+    axis_list axes;  /* the ranges, then the free inputs */
+    id_list unasked; /* axes that are held at 0 or 1, since these calls are of another kind */
     /* By merged input: */
     enum input_role *roles;
     term_id *terms; /* in the axes alone; TERM_NONE where there is no value */
@@ -44,7 +46,18 @@ struct entry_test {
     formula_id accepts;
 };
 
+typedef VEC(struct entry_test) test_list;
+
 struct entry_test entry_test_of(struct space *space, const struct merged_graphs *merged,
                                 const struct scenario *scenario, uint32_t member);
+/* One for each graph of the pool. */
+test_list scenario_tests(struct space *space, const struct merged_graphs *merged,
+                         const struct scenario *scenario);
+/* The calls that meet the assumptions, whose conjuncts are added to `assumed`, in the axes. */
+formula_id scenario_domain(struct space *space, const struct scenario *scenario,
+                           const id_list *assumptions, id_list *assumed);
+/* The call at a point, as the test's graph sees it. */
+struct call entry_test_call(struct space *space, const struct entry_test *test,
+                            const int64_t *point);
 
 #endif

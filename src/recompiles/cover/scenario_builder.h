@@ -39,8 +39,4 @@ static inline const struct member_graph *pool_member(const struct scenario_build
  * in every traced call. */
 void follow_relations(struct scenario_builder *builder, const id_list *assumptions);
 
-/* other_guards.c: whether the traced call of the member `caller` passes those guards of the member
- * `graph` that are not on numbers. */
-bool passes_other_guards(const struct merged_graphs *merged, uint32_t caller, uint32_t graph);
-
 #endif

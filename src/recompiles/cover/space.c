@@ -54,6 +54,22 @@ formula_id formula_or(struct space *s, formula_id a, formula_id b) {
     return formula_not(s, formula_and(s, not_a, not_b));
 }
 
+term_id space_axis_term(const struct space *s, uint32_t axis) {
+    return term_input(s->terms, s->axes.items[axis].input, VALUE_INT);
+}
+
+formula_id formula_compare(struct space *s, term_id term, enum op op, int64_t number) {
+    return formula_holds(s, term_make(s->terms, op, term, term_integer(s->terms, number), 0));
+}
+
+formula_id formula_remainder(struct space *s, uint32_t axis, int64_t modulus, int64_t remainder) {
+    if (modulus == 1)
+        return FORMULA_TRUE;
+    term_id divisor = term_integer(s->terms, modulus);
+    return formula_compare(s, term_make(s->terms, OP_MOD, space_axis_term(s, axis), divisor, 0),
+                           OP_EQ, (remainder % modulus + modulus) % modulus);
+}
+
 int64_t *space_new_point(const struct space *s) {
     return arena_alloc(s->analysis->arena, (s->axes.count + 1) * sizeof(int64_t));
 }

@@ -9,6 +9,11 @@ struct span {
     int64_t low, high; /* inclusive */
 };
 
+static inline void span_include(struct span *span, int64_t value) {
+    *span = (struct span){value < span->low ? value : span->low,
+                          value > span->high ? value : span->high};
+}
+
 /* Within this, differences of ends cannot overflow. */
 #define SPAN_LIMIT (INT64_C(1) << 61)
 
@@ -42,6 +47,11 @@ formula_id formula_holds(struct space *space, term_id condition);
 formula_id formula_not(struct space *space, formula_id formula);
 formula_id formula_and(struct space *space, formula_id a, formula_id b);
 formula_id formula_or(struct space *space, formula_id a, formula_id b);
+term_id space_axis_term(const struct space *space, uint32_t axis);
+/* `term OP number`, for a comparison. */
+formula_id formula_compare(struct space *space, term_id term, enum op op, int64_t number);
+formula_id formula_remainder(struct space *space, uint32_t axis, int64_t modulus,
+                             int64_t remainder);
 
 enum truth { TRUTH_FALSE, TRUTH_UNKNOWN, TRUTH_TRUE };
 

@@ -88,7 +88,7 @@ struct rejection blame_guard(struct analysis *a, const struct call *call,
                                                                                      : origin.step;
     if (r.step && origin.is_users_branch)
         r.cause = CAUSE_BRANCH;
-    else if (subject.layout)
+    else if (subject.layout && !subject.specialises_zero_or_one)
         r.cause = CAUSE_LAYOUT;
     else if (subject.floats)
         r.cause = CAUSE_NOT_SHAPES;
@@ -96,7 +96,8 @@ struct rejection blame_guard(struct analysis *a, const struct call *call,
         r.cause = r.step ? cause_of_step(compile->graph, r.step, subject)
                          : cause_without_step(compile, guard, subject);
     /* Under duck sizing two inputs are one symbol, whatever then breaks with it. */
-    if (subject.ties && !subject.layout && guard_note_says(guard, "duck sizing added"))
+    if (subject.ties && call_knows(call, &guard->inputs) &&
+        guard_note_says(guard, "duck sizing added"))
         r.cause = CAUSE_DUCK;
     if (r.cause == CAUSE_ZERO_ONE || r.cause == CAUSE_DUCK)
         r.step = NULL; /* it would only be the first use of the size */
@@ -109,10 +110,18 @@ struct rejection blame_guard(struct analysis *a, const struct call *call,
 bool guard_is_consequence(struct analysis *a, const struct call *call, const struct guard *guard) {
     const tv_graph *graph = call->compile->graph;
     uint32_t input = guard_pins(call->compile, guard);
-    for (uint32_t i = 0; i < guard->inputs.count; i++)
-        if (call_changes(call, guard->inputs.items[i]) &&
-            stride_follows_sizes(a, call, guard->inputs.items[i]))
+    uint32_t strides = 0, following = 0;
+    for (uint32_t i = 0; i < guard->inputs.count; i++) {
+        uint32_t each = guard->inputs.items[i];
+        bool follows = stride_follows_sizes(a, call, each);
+        if (follows && call_changes(call, each))
             return true;
+        strides += call->compile->sources[each].role == SOURCE_STRIDE;
+        following += follows;
+    }
+    /* A stride's guard is written in the traced symbols, of which one may stand for two sizes. */
+    if (following && following == strides)
+        return true;
     for (uint32_t i = 0; input != NO_INPUT && i < graph->steps.count; i++) {
         const struct step *step = &graph->steps.items[i];
         if (step->expr == graph->inputs.items[input].term && step_is_binding(graph, step))

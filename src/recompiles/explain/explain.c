@@ -17,6 +17,7 @@ static const char *subject_of(const struct rejection *r) {
 static struct cause_group *add_group(struct arena *arena, struct function_causes *causes,
                                      struct cause_group group) {
     group.order = causes->groups.count;
+    group.function = causes->function;
     VEC_PUSH(arena, causes->groups, group);
     return &causes->groups.items[group.order];
 }

@@ -17,6 +17,7 @@ struct recompile {
 struct cause_group {
     enum cause cause;
     const tv_frame *frame;
+    const struct function *function;
     const char *subject;           /* for a guard that is not about shapes: the guarded value */
     const struct compile *limited; /* for CAUSE_LIMIT: the dump that tells of it */
     VEC(struct recompile) recompiles;
@@ -37,10 +38,12 @@ struct explanation {
     VEC(struct function_causes) functions; /* all of them, the costliest first */
     uint32_t graphs, recompiles, untimed;
     double total_seconds, lost_seconds;
-    bool out_of_time; /* before every guard was examined for a weaker one */
+    const struct remedy *remedy; /* NULL until explain_remedy() */
+    bool out_of_time;            /* before every guard was examined for a weaker one */
 };
 
 struct explanation explain_run(struct analysis *analysis, const struct run *run);
+void explain_remedy(struct analysis *analysis, struct explanation *explanation);
 /* Adds the weaker guards that would have done, as far as time allows. */
 void explain_weaker_guards(struct analysis *analysis, struct explanation *explanation);
 

@@ -1,6 +1,9 @@
 #include "recompiles/explain/weaken.h"
 
+#include "base/clock.h"
 #include "check/obligation.h"
+
+#include <tv/check.h>
 
 enum { NEIGHBOURHOOD = 64, MAX_MODULUS = 64, MAX_CONDITIONS = 4, MAX_INPUTS = 3 };
 
@@ -99,8 +102,13 @@ static bool proves_step(struct attempt *w, logic_id weaker, uint32_t step, bool 
     struct obligation o =
         step_obligation(&w->solver.meanings, &w->compile->graph->steps.items[step]);
     logic_id premise = logic_and(logic, weaker, logic_and(logic, o.premise, o.exact));
-    return with_z3 ? analysis_prove(w->analysis, &w->solver, premise, o.claim)
-                   : solver_prove(&w->solver, premise, o.claim);
+    /* The claim says nothing of an input on which the program raises. */
+    logic_id raises_too = logic_not(logic, o.loses_exception);
+    if (with_z3)
+        return analysis_prove(w->analysis, &w->solver, premise, o.claim) &&
+               analysis_prove(w->analysis, &w->solver, weaker, raises_too);
+    return solver_prove(&w->solver, premise, o.claim) &&
+           solver_prove(&w->solver, weaker, raises_too);
 }
 
 /* The inputs whose values the guard can bear on, through the other guards. */
@@ -192,6 +200,19 @@ static bool choose(struct attempt *w, id_list *weaker) {
     return weaker->count && would_do(w, weaker);
 }
 
+/* The steps that the guard has no bearing on are not looked at otherwise. */
+static tv_verdict verdict_of(struct analysis *a, const struct compile *compile) {
+    uintptr_t key = (uintptr_t)compile;
+    uint32_t index = intern(a->arena, &a->checked_graphs, &key, sizeof key);
+    if (index == a->verdicts.count) {
+        double left = a->deadline - clock_seconds();
+        tv_result *result = left > 0 ? tv_check(compile->graph, &(tv_options){.timeout = left}) : 0;
+        VEC_PUSH(a->arena, a->verdicts, result ? tv_result_verdict(result) : TV_UNKNOWN);
+        tv_result_destroy(result);
+    }
+    return (tv_verdict)a->verdicts.items[index];
+}
+
 static const struct weakening *weakening_of(struct analysis *a, struct weakening found) {
     return arena_copy(a->arena, &found, sizeof found);
 }
@@ -216,6 +237,7 @@ const struct weakening *weaken_by_proof(struct analysis *a, const struct rejecti
     id_list weaker = {0};
     bool found = find_open_steps(&w) && choose(&w, &weaker);
     solver_destroy(&w.solver);
+    found = found && verdict_of(a, compile) == TV_VALID;
     return found ? weakening_of(a, (struct weakening){compile, weaker,
                                                       passes_all(a, &rejection->call, &weaker)})
                  : NULL;
@@ -228,7 +250,7 @@ const struct weakening *weaken_by_next_graph(struct analysis *a, const struct re
         return NULL;
     value_list earlier = traced_values(a->arena, compile);
     struct call call = call_with(a->arena, next, &earlier, false);
-    if (!call_is_accepted(a, &call))
+    if (!call_is_accepted(a, &call) || verdict_of(a, next) != TV_VALID)
         return NULL;
     struct weakening weakening = {.shown_by = next, .accepts_call = true};
     for (uint32_t i = 0; i < next->guards.count; i++) {

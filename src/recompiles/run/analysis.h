@@ -11,6 +11,8 @@ struct analysis {
     struct integer_store integers;
     struct term_walk walk;
     VEC(struct value) last_call; /* what the evaluator's results are of, if it is on a call */
+    struct interner checked_graphs;
+    id_list verdicts; /* by those */
     double deadline;
 };
 

@@ -25,6 +25,7 @@ struct compile {
     bool is_late_part; /* a backward graph or a specialization, compiled after its graph ran */
     bool never_ran;    /* the compile failed, so no call can find this graph */
 
+    const struct compile *whole; /* of a late part, if its dump is there */
     double backward_seconds;
     struct compile_record record;
 };

@@ -35,7 +35,7 @@ static uint32_t merged_input(struct arena *arena, tv_graph *merged,
 }
 
 struct merged_graphs merge_graphs(struct arena *arena, const compile_list *compiles, bool renames) {
-    struct merged_graphs merged = {.graph = tv_graph_create()};
+    struct merged_graphs merged = {tv_graph_create(), .compiles = *compiles};
     if (!merged.graph)
         arena_fail(arena);
     merged.graph->arena.escape = arena->escape;

@@ -13,7 +13,8 @@ struct member_graph {
 
 struct merged_graphs {
     tv_graph *graph; /* has inputs and terms, and nothing else */
-    VEC(struct member_graph) members;
+    compile_list compiles;
+    VEC(struct member_graph) members; /* by compile */
 };
 
 /* With `renames`, an input that has only a symbol, and no namesake, is matched by its position. */

@@ -3,6 +3,7 @@ cli_sources += files(
   'call.c',
   'compile.c',
   'merged_graphs.c',
+  'other_guards.c',
   'run.c',
   'strides.c',
 )

@@ -10,6 +10,13 @@ const struct compile *compile_with_id(const compile_list *compiles, uint32_t cou
     return NULL;
 }
 
+bool function_has(const struct function *function, const struct compile *compile) {
+    for (uint32_t i = 0; i < function->compiles.count; i++)
+        if (function->compiles.items[i] == compile)
+            return true;
+    return false;
+}
+
 static const char *folder_of(struct arena *arena, const char *path) {
     char *folder = arena_string(arena, path), *slash = strrchr(folder, '/');
     if (!slash)
@@ -45,12 +52,13 @@ static void add_to_function(struct arena *arena, struct grouping *g, const struc
 
 /* A part that is compiled late adds to the cost of its graph. */
 static void charge_forward(struct arena *arena, const struct process *process, uint32_t index) {
-    const struct compile *backward = process->compiles.items[index];
+    struct compile *backward = process->compiles.items[index];
     const char *id = folder_of(arena, backward->label);
     while (index-- > 0) {
         struct compile *forward = process->compiles.items[index];
         if (!same_text(forward->label, id))
             continue;
+        backward->whole = forward;
         forward->backward_seconds += backward->record.seconds;
         return;
     }

@@ -32,6 +32,7 @@ void run_index(struct arena *arena, const struct run *run);
 function_list run_pooled_functions(struct arena *arena, const struct run *run);
 void run_destroy(struct run *run);
 
+bool function_has(const struct function *function, const struct compile *compile);
 /* The last of the first `count` compiles that has this id, or NULL. */
 const struct compile *compile_with_id(const compile_list *compiles, uint32_t count, const char *id);
 

@@ -32,7 +32,22 @@ static const struct blame blames[FAILURE_KIND_COUNT] = {
                             "it needs more of a size than was declared with mark_dynamic or Dim"},
 };
 
-static struct blame blame_of(const struct compile_failure *failure, enum answer_kind answer) {
+/* NULL if the program itself asked for the guard that a declared size does not meet. */
+static const char *stray_guard(const struct step *step) {
+    if (step->kind && strcmp(step->kind, KIND_CACHED_GUARD) == 0)
+        return "this guard came with a graph from the disk cache, which another program may have "
+               "left there; try an empty TORCHINDUCTOR_CACHE_DIR";
+    if (step->kind && strcmp(step->kind, KIND_GUARD_OF_ONE_PATH) == 0)
+        return "only one path through a torch.cond or a loop needs this, and it is asked of "
+               "every call";
+    return step->stage && stage_part(step->stage) != PART_TRACER
+               ? "the program traced within the declared range; only the backend needs more"
+               : NULL;
+}
+
+static struct blame blame_of(const struct compile_failure *failure,
+                             const struct question_answer *found) {
+    enum answer_kind answer = found->kind;
     bool on_data = failure->kind == FAILURE_DATA;
     if (answer == QUESTION_HOLDS || (on_data && answer == QUESTION_CONSTANT))
         return (struct blame){
@@ -42,6 +57,8 @@ static struct blame blame_of(const struct compile_failure *failure, enum answer_
     if (on_data && stage_part(failure->stage) != PART_TRACER)
         return (struct blame){.compilers = true,
                               .why = "the program traced cleanly; only the backend needs to know"};
+    if (failure->kind == FAILURE_CONSTRAINT && found->step && stray_guard(found->step))
+        return (struct blame){.compilers = true, .why = stray_guard(found->step)};
     return blames[failure->kind];
 }
 
@@ -153,7 +170,10 @@ void write_failure_note(struct page *page, const void *subject) {
     }
     write_site(page, dump, &frame, node);
     write_answer(page, note);
-    struct blame blame = blame_of(dump->failure, note->answer->kind);
+    if (dump->failure->static_operand)
+        write_line_of(page,
+                      "it is matched against this static size: ", dump->failure->static_operand);
+    struct blame blame = blame_of(dump->failure, note->answer);
     if (blame.why)
         say(page, "  This looks like the %s error: %s.\n",
             blame.compilers ? "compiler's" : "program's", blame.why);

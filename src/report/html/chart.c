@@ -7,7 +7,8 @@ enum { WIDTH = 1000, LEFT = 90, RIGHT = 280, ROW = 20, LABEL_BYTES = 44 };
 
 /* Most of what happens is at small sizes, so the scale is logarithmic. */
 static double position(const struct chart *chart, double size) {
-    return LEFT + (WIDTH - LEFT - RIGHT) * log2(size + 1) / log2((double)chart->span.high + 2);
+    double start = log2((double)chart->span.low + 1), end = log2((double)chart->span.high + 2);
+    return LEFT + (WIDTH - LEFT - RIGHT) * (log2(size + 1) - start) / (end - start);
 }
 
 static void write_bar(struct page *page, const struct chart *chart, const char *style, uint32_t top,
@@ -53,12 +54,21 @@ static void write_row(struct page *page, const struct chart *chart, uint32_t row
            LABEL_BYTES, sizes, strlen(sizes) > LABEL_BYTES ? "..." : "");
 }
 
+static const char *followers_markup(struct page *page, const struct chart *chart) {
+    uint32_t count = chart->followers.count;
+    if (!count)
+        return "";
+    return phrase(page, ", with <code>%s</code>%s moving along",
+                  escaped(page, variable_phrase(page, chart->followers.items[0])),
+                  count > 1 ? phrase(page, " and %u more", count - 1) : "");
+}
+
 void write_chart(struct page *page, const struct chart *chart, bool names_call) {
     uint32_t rows = chart->rows.count + 1;
     markup(page,
-           "<figure class='sizes'><figcaption>Accepted values of n = <code>%s</code>, the other "
+           "<figure class='sizes'><figcaption>Accepted values of n = <code>%s</code>%s, the other "
            "inputs as traced%s</figcaption>",
-           escaped(page, chart->input),
+           escaped(page, chart->input), followers_markup(page, chart),
            names_call ? phrase(page, " for graph %s", escaped(page, chart->traced->label)) : "");
     markup(page, "<svg viewBox='0 0 %d %u' role='img' aria-label='Accepted sizes'>", WIDTH,
            (rows + 1) * ROW);
@@ -68,7 +78,7 @@ void write_chart(struct page *page, const struct chart *chart, bool names_call) 
     write_row(page, chart, rows - 1, "gaps", "gap", &chart->gaps);
     const double digit_width = 8;
     double free_from = 0;
-    for (int64_t size = 0; size <= chart->span.high; size = size ? 2 * size : 1) {
+    for (int64_t size = chart->span.low; size <= chart->span.high; size = size ? 2 * size : 1) {
         const char *label = phrase(page, "%lld", (long long)size);
         double x = (position(chart, (double)size) + position(chart, (double)size + 1)) / 2;
         double half = digit_width * (double)(strlen(label) + 1) / 2;

@@ -22,3 +22,10 @@ const char *escaped(struct page *page, const char *text) {
     }
     return text_string(&out);
 }
+
+void write_line(struct page *page, const tv_frame *frame) {
+    const char *code = code_phrase(page, frame);
+    markup(page, "<p class='soft'>%s</p>", escaped(page, place_phrase(page, frame)));
+    if (code)
+        markup(page, "<pre class='line'>%s</pre>", escaped(page, code));
+}

@@ -1,8 +1,21 @@
 /* The page for a whole run. */
 #include "report/html/html.h"
 #include "report/recompiles/advice.h"
+#include "report/recompiles/recommendation.h"
 
 enum { FEW_RECOMPILES = 2, FEW_GUARDS = 4 };
+
+/* Our own sentences quote code in backticks. */
+static const char *with_code(struct page *page, const char *sentence) {
+    struct text text = {.arena = &page->arena};
+    const char *at = escaped(page, sentence);
+    for (const char *open, *close; (open = strchr(at, '`')) && (close = strchr(open + 1, '`'));
+         at = close + 1)
+        text_format(&text, "%.*s<code>%.*s</code>", (int)(open - at), at, (int)(close - open - 1),
+                    open + 1);
+    text_append(&text, at);
+    return text_string(&text);
+}
 
 static void write_tiles(struct page *page, const struct run_report *report) {
     const struct explanation *e = report->explanation;
@@ -20,42 +33,21 @@ static void write_tiles(struct page *page, const struct run_report *report) {
     markup(page, "</div>\n");
 }
 
-static void write_line(struct page *page, const tv_frame *frame) {
-    const char *code = code_phrase(page, frame);
-    markup(page, "<p class='soft'>%s</p>", escaped(page, place_phrase(page, frame)));
-    if (code)
-        markup(page, "<pre class='line'>%s</pre>", escaped(page, code));
-}
-
-static const char *dump_title(struct page *page, const struct checked_dump *dump) {
-    const char *name = dump->compile ? dump->compile->graph->description.name : NULL;
-    return escaped(page,
-                   name ? phrase(page, "%s, graph %s", name, dump->compile->label) : dump->path);
-}
-
-static void write_failure(struct page *page, const struct checked_dump *dump) {
-    const char *verdict = tv_verdict_name(dump->verdict);
-    markup(page, "<section class='failure'><h3><span class='%s'>%s</span> %s</h3>", verdict,
-           verdict, dump_title(page, dump));
-    markup(page, "<div class='beside'><div>");
-    const tv_description *function = dump->compile ? &dump->compile->graph->description : NULL;
-    if (dump->stack.depth)
-        for (size_t i = 0; i < dump->stack.depth; i++)
-            write_line(page, &dump->stack.frames[i]);
-    else if (function && function->file)
-        write_line(page, &(tv_frame){.file = function->file, .line = function->line});
-    markup(page, "<p class='soft'>%s</p></div><pre>%s</pre></div></section>\n",
-           escaped(page, dump->path), escaped(page, dump->report));
-}
-
-static void write_failures(struct page *page, const struct run_report *report) {
-    static const tv_verdict order[] = {TV_DIVERGES, TV_DEAD, TV_ERROR, TV_UNKNOWN};
-    if (verdict_count(report, TV_VALID) < report->dumps.count)
-        markup(page, "<h2>Graphs that are not proved</h2>\n");
-    for (size_t i = 0; i < COUNT_OF(order); i++)
-        for (uint32_t j = 0; j < report->dumps.count; j++)
-            if (report->dumps.items[j].verdict == order[i])
-                write_failure(page, &report->dumps.items[j]);
+static void write_steps(struct page *page, const struct explanation *e) {
+    recommendation steps = recommend(page, e);
+    if (!steps.count)
+        return;
+    markup(page, "<h2>Recommendation</h2>\n<section id='recommendation'><ol>");
+    for (uint32_t i = 0; i < steps.count; i++) {
+        const struct recommended_step *step = &steps.items[i];
+        markup(page, "<li><p>%s</p>", with_code(page, step->text));
+        if (step->code)
+            markup(page, "<pre>%s</pre>", escaped(page, step->code));
+        for (uint32_t j = 0; j < step->lines.count; j++)
+            write_line(page, step->lines.items[j]);
+        markup(page, "</li>");
+    }
+    markup(page, "</ol></section>\n");
 }
 
 static void write_recompile(struct page *page, const struct recompile *recompile) {
@@ -72,14 +64,20 @@ static void write_recompile(struct page *page, const struct recompile *recompile
         markup(page, "<p class='soft'>and %u more</p>", recompile->rejections.count - FEW_GUARDS);
 }
 
-static void write_group(struct page *page, const struct cause_group *group) {
+/* `given` has the advice that stands on the page already. */
+static void write_group(struct page *page, const struct cause_group *group,
+                        struct interner *given) {
     markup(page, "<div class='beside cause %s'><div><p><i class='key'></i><b>%s</b></p>",
            cause_name(group->cause), escaped(page, group_phrase(page, group)));
     if (group->frame)
         write_line(page, group->frame);
     advice_list list = advice_for(page, group);
     for (uint32_t i = 0; i < list.count; i++) {
-        markup(page, "<p>%s</p>", escaped(page, list.items[i].text));
+        uint32_t known = given->keys.count;
+        const char *text = list.items[i].text;
+        if (intern(&page->arena, given, text, strlen(text)) < known && !list.items[i].code.count)
+            continue;
+        markup(page, "<p>%s</p>", with_code(page, text));
         for (uint32_t j = 0; j < list.items[i].code.count; j++)
             markup(page, "<pre>%s</pre>", escaped(page, list.items[i].code.items[j]));
     }
@@ -93,14 +91,14 @@ static void write_group(struct page *page, const struct cause_group *group) {
     markup(page, "%s</div></div>\n", count > FEW_RECOMPILES ? "</details>" : "");
 }
 
-static void write_function(struct page *page, const struct run *run,
-                           const struct function_causes *causes,
-                           const struct function_charts *charts) {
-    const tv_description *description = causes->function->description;
-    tv_frame place = {.file = description->file, .line = description->line};
+static void write_function(struct page *page, const struct run_report *report, uint32_t index,
+                           const char *name, struct interner *given) {
+    const struct run *run = report->explanation->run;
+    const struct function_causes *causes = &report->explanation->functions.items[index];
+    const struct function_charts *charts = &report->charts[index];
+    const char *place = function_place(page, causes->function);
     markup(page, "<section class='function'><h3>%s <span class='soft'>%s%s%s</span></h3>",
-           escaped(page, description->name ? description->name : "(unnamed)"),
-           place.file ? escaped(page, place_phrase(page, &place)) : "", place.file ? ", " : "",
+           escaped(page, name), place ? escaped(page, place) : "", place ? ", " : "",
            loss_phrase(page, causes->recompiles, causes->seconds));
     if (run->processes.count > 1)
         markup(page, "<p class='soft'>%s</p>", escaped(page, causes->function->process->folder));
@@ -113,11 +111,12 @@ static void write_function(struct page *page, const struct run *run,
         markup(page, "<p class='soft'>Not every size is drawn; <code>tv-check cover</code> "
                      "answers for any.</p>");
     for (uint32_t i = 0; i < causes->groups.count; i++)
-        write_group(page, &causes->groups.items[i]);
+        write_group(page, &causes->groups.items[i], given);
     markup(page, "</section>\n");
 }
 
-static void write_verdicts(struct page *page, const struct run_report *report) {
+static void write_verdicts(struct page *page, const struct run_report *report,
+                           const char *const *names) {
     markup(page, "<h2>All graphs</h2><table id='graphs'><tr><th>verdict<th>steps<th>skipped"
                  "<th>compile<th>graph</tr>\n");
     for (uint32_t i = 0; i < report->dumps.count; i++) {
@@ -128,21 +127,9 @@ static void write_verdicts(struct page *page, const struct run_report *report) {
                verdict, compile ? compile->graph->steps.count : 0, dump->skipped,
                compile && compile->record.is_timed ? seconds_phrase(page, compile->record.seconds)
                                                    : "",
-               escaped(page, dump->path), dump_title(page, dump));
+               escaped(page, dump->path), dump_title(page, report, names, dump));
     }
     markup(page, "</table>\n");
-}
-
-/* What a comparison has to say of a graph that it did not refute. */
-static void write_comparison_notes(struct page *page, const struct checked_dump *dump) {
-    const struct observation *seen = &dump->compile->graph->observation;
-    const struct paired_run *layout = observed_layout(seen);
-    if (layout)
-        markup(page, "<p>%s: a result has other strides than eager's, in <code>%s</code></p>\n",
-               dump_title(page, dump), escaped(page, layout->node ? layout->node : "the graph"));
-    for (uint32_t i = 0; i < seen->left_out.count; i++)
-        markup(page, "<p class='soft'>%s: not compared with eager: %s</p>\n",
-               dump_title(page, dump), escaped(page, seen->left_out.items[i].reason));
 }
 
 void write_run_page(struct page *page, const void *run_report) {
@@ -159,24 +146,25 @@ void write_run_page(struct page *page, const void *run_report) {
     markup(page, "%s", page_css);
     markup(page, "</style></head><body>\n<h1>tv-check <span class='soft'>%s</span></h1>\n", title);
     write_tiles(page, report);
-    write_failures(page, report);
+    const char **names = distinct_names(page, e);
+    struct interner given = {0};
+    write_steps(page, e);
+    write_failures(page, report, names);
     markup(page, "<h2>Compiles by cause</h2>\n");
-    write_timeline(page, e);
+    write_timeline(page, e, names);
     markup(page, "<h2>Accepted sizes and recompiles</h2>\n");
     uint32_t shown = 0;
     for (uint32_t i = 0; i < e->functions.count; i++) {
         const struct function_charts *charts = &report->charts[i];
         if (!e->functions.items[i].groups.count && !charts->charts.count && !charts->left_out)
             continue;
-        write_function(page, e->run, &e->functions.items[i], charts);
+        write_function(page, report, i, names[i], &given);
         shown++;
     }
     if (shown < e->functions.count)
         markup(page, "<p class='soft'>Compiled once, for static sizes: %s.</p>\n",
                count_phrase(page, e->functions.count - shown, "function"));
-    write_verdicts(page, report);
-    for (uint32_t i = 0; i < report->dumps.count; i++)
-        if (report->dumps.items[i].compile && report->dumps.items[i].verdict == TV_VALID)
-            write_comparison_notes(page, &report->dumps.items[i]);
+    write_verdicts(page, report, names);
+    write_comparison_notes(page, report, names);
     markup(page, "</body></html>\n");
 }

@@ -5,12 +5,12 @@
 
 enum {
     WIDTH = 1000,
-    LEFT = 190,
+    LEFT = 290,
     RIGHT = 30,
     LANE = 22,
     MAX_LANES = 40,
     TICKS = 5,
-    NAME_BYTES = 26
+    NAME_BYTES = 44
 };
 
 struct timeline {
@@ -44,17 +44,12 @@ static double position(const struct timeline *t, double time) {
     return LEFT + (WIDTH - LEFT - RIGHT) * time / t->length;
 }
 
-static const char *lane_name(struct page *page, const struct explanation *e,
-                             const struct function *function) {
-    const char *name = function->description->name ? function->description->name : "(unnamed)";
+/* The end of a name is what tells it from others. */
+static const char *shortened(struct page *page, const char *name) {
     size_t length = strlen(name), from = length > NAME_BYTES ? length - NAME_BYTES + 3 : 0;
     while ((name[from] & 0xc0) == 0x80)
         from++;
-    name = phrase(page, "%s%s", from ? "..." : "", name + from);
-    for (uint32_t i = 0; e->run->processes.count > 1 && i < e->run->processes.count; i++)
-        if (e->run->processes.items[i] == function->process)
-            return phrase(page, "%s #%u", name, i + 1);
-    return name;
+    return phrase(page, "%s%s", from ? "..." : "", name + from);
 }
 
 static void write_lane(struct timeline *t, const struct function_causes *causes, const char *name,
@@ -101,7 +96,7 @@ static void measure(struct timeline *t, const struct run *run) {
     t->length = t->length > 0 ? t->length : 1;
 }
 
-void write_timeline(struct page *page, const struct explanation *e) {
+void write_timeline(struct page *page, const struct explanation *e, const char *const *names) {
     struct timeline t = {.page = page};
     measure(&t, e->run);
     uint32_t lanes = e->functions.count < MAX_LANES ? e->functions.count : MAX_LANES;
@@ -118,7 +113,7 @@ void write_timeline(struct page *page, const struct explanation *e) {
         uint32_t earlier = 0; /* lanes go in the order in which the functions were first compiled */
         for (uint32_t j = 0; j < lanes; j++)
             earlier += e->functions.items[j].order < causes->order;
-        write_lane(&t, causes, lane_name(page, e, causes->function), earlier * LANE);
+        write_lane(&t, causes, shortened(page, names[i]), earlier * LANE);
     }
     markup(page, "</svg>\n<figcaption class='legend'><span><i class='key first'></i>first "
                  "compile</span> ");

@@ -1,17 +1,19 @@
 #include "report/recompiles/advice.h"
 
-#include "recompiles/explain/origin.h"
+#include "recompiles/explain/marks.h"
 #include "report/recompiles/phrases.h"
 #include "json/writer.h"
 
 struct adviser {
     struct page *page;
     struct advice advice;
+    const struct function *function;
     const struct rejection *first;
     const struct compile *next; /* the graph that the rejection at hand led to, or NULL */
     struct text unmarkable;     /* static sources that no mark reaches, separated by commas */
     bool sizes, parameters, marked_static, all_static, broadcasts, needs_copy;
-    bool is_branched_on; /* which an unbacked size cannot be */
+    bool is_asked_about;  /* which an unbacked size cannot be */
+    bool is_out_of_reach; /* code for only some of the inputs would do harm, or nothing */
 };
 
 static void add_code(struct adviser *a, const char *statement) {
@@ -44,9 +46,9 @@ static void note_static(struct adviser *a, const struct compile *compile, uint32
     /* Dynamo ignores the marks on a module's own tensors. */
     if (source.role == SOURCE_SIZE && (!stayed_static || a->all_static || a->marked_static)) {
         a->sizes = true;
-        /* mark_dynamic raises if the program fixes the size, which a static graph cannot show. */
         add_mark(a,
-                 a->all_static ? "torch._dynamo.maybe_mark_dynamic" : "torch._dynamo.mark_dynamic",
+                 is_shown_dynamic(a->function, key) ? "torch._dynamo.mark_dynamic"
+                                                    : "torch._dynamo.maybe_mark_dynamic",
                  source);
         return;
     }
@@ -70,22 +72,15 @@ static bool survives_contiguous(const struct call *call, struct source source) {
     return source.of_base || source.role == SOURCE_OFFSET;
 }
 
-static bool program_decides_on(struct adviser *a, const struct compile *compile, const char *key) {
-    const tv_graph *graph = compile ? compile->graph : NULL;
-    uint32_t input = graph ? input_named(graph, key) : NO_INPUT;
-    if (input == NO_INPUT)
-        return false;
-    struct term_walk walk = {0};
-    for (uint32_t i = 0; i < graph->steps.count; i++)
-        if (!graph->steps.items[i].internal && step_is_decision(graph, &graph->steps.items[i]))
-            term_walk_add(&a->page->arena, &walk, &graph->terms, graph->steps.items[i].expr);
-    return id_set_has(&walk.seen, graph->inputs.items[input].term);
-}
-
 /* An unbacked size is taken never to broadcast. */
 static bool may_broadcast(const struct rejection *r) {
     return r->guard->inputs.count > 1 &&
            term_node(&r->call.compile->graph->terms, r->guard->term).op == OP_EQ;
+}
+
+static const char *first_size_of(struct adviser *a, struct source source) {
+    size_t length = strlen(source.owner) - (source.of_base ? strlen("._base") : 0);
+    return phrase(a->page, "%.*s.size()[0]", (int)length, source.owner);
 }
 
 static void note_input(struct adviser *a, const struct rejection *r, uint32_t input, bool writes) {
@@ -95,11 +90,15 @@ static void note_input(struct adviser *a, const struct rejection *r, uint32_t in
         (r->cause == CAUSE_ZERO_ONE || r->cause == CAUSE_BACKEND) && call_changes(&r->call, input);
     if (!writes) {
         const char *key = input_key(compile_input(r->call.compile, input));
-        a->is_branched_on =
-            a->is_branched_on || (wants_unbacked && (program_decides_on(a, r->call.compile, key) ||
-                                                     program_decides_on(a, a->next, key)));
+        a->is_asked_about = a->is_asked_about ||
+                            (wants_unbacked && is_asked_about(&a->page->arena, a->function, key));
+        /* A view's base, offset and strides come and go with the tensor itself. */
+        const char *own = on_layout ? first_size_of(a, source) : key;
+        a->is_out_of_reach = a->is_out_of_reach || !is_in_users_hands(a->function, own);
         a->needs_copy |= on_layout && survives_contiguous(&r->call, source);
         a->broadcasts |= source.role == SOURCE_SIZE && is_one(r->call.values[input]);
+    } else if (a->is_out_of_reach) {
+        a->all_static |= same_text(r->call.compile->record.dynamism, "static");
     } else if (r->cause == CAUSE_LAYOUT && on_layout) {
         const char *name = variable_of(a, source);
         add_code(a, phrase(a->page, "%s = %s.%s", name, name,
@@ -107,7 +106,7 @@ static void note_input(struct adviser *a, const struct rejection *r, uint32_t in
                                          : "contiguous()"));
     } else if (r->cause == CAUSE_STATIC) {
         note_static(a, r->call.compile, input);
-    } else if (wants_unbacked && !a->is_branched_on && !may_broadcast(r)) {
+    } else if (wants_unbacked && !a->is_asked_about && !may_broadcast(r)) {
         add_mark(a, "torch._dynamo.decorators.mark_unbacked", source);
     }
 }
@@ -129,6 +128,13 @@ static void note_group(struct adviser *a, const struct cause_group *group, bool 
 }
 
 static const char *static_advice(struct adviser *a) {
+    if (a->is_out_of_reach)
+        return a->all_static ? "With dynamic=False each size gets a graph of its own. Compile with "
+                               "dynamic=True."
+               : same_text(a->first->call.compile->record.dynamism, "dynamic")
+                   ? "This value is static even with dynamic=True. Keep it the same from call to "
+                     "call, or warm up each."
+                   : "Make it dynamic from the start: compile with dynamic=True.";
     if (a->unmarkable.length) {
         struct text quoted = {.arena = &a->page->arena};
         json_quote(&quoted, text_string(&a->unmarkable));
@@ -152,11 +158,54 @@ static const char *static_advice(struct adviser *a) {
                     : "Make it dynamic from the start. Before the first call:";
 }
 
+/* The static sizes that have the value to which the guard fixes a dynamic one. Those that changed
+ * with it in the call are the likelier. NULL if there is none. */
+static const char *static_operands(const struct adviser *a) {
+    enum { MOST = 3 };
+    const struct rejection *r = a->first;
+    const struct compile *compile = r->call.compile;
+    uint32_t fixed = r->guard && r->step_of == compile ? guard_pins(compile, r->guard) : NO_INPUT;
+    struct text text = {.arena = &a->page->arena};
+    for (int changed = 1; fixed != NO_INPUT && changed >= 0 && !text.length; changed--)
+        for (uint32_t i = 0, count = 0; i < compile->graph->inputs.count && count < MOST; i++) {
+            const struct input *input = compile_input(compile, i);
+            if (i != fixed && !input->symbol && compile->sources[i].role == SOURCE_SIZE &&
+                input->hint == compile_input(compile, fixed)->hint &&
+                call_changes(&r->call, i) == changed)
+                text_format(&text, "%s`%s`", count++ ? " or " : "",
+                            variable_phrase(a->page, input_key(input)));
+        }
+    return text.length ? text_string(&text) : NULL;
+}
+
+/* The program's own `int(n)` or `range(n)` is no operator of PyTorch's. */
+static const char *fixing_operator(const struct adviser *a, const struct step *step) {
+    const char *target = step->node && step->internal ? strstr(step->node, "[target=") : NULL;
+    if (!target || strstr(target, "[target=torch.sym_int]") ||
+        strstr(target, "[target=operator.index]"))
+        return NULL;
+    target += strlen("[target=");
+    return phrase(a->page, "%.*s", (int)strcspn(target, "]"), target);
+}
+
 static const char *fixed_advice(const struct adviser *a) {
     const struct step *step = a->first->step;
-    const struct term_table *terms = step ? &a->first->step_of->graph->terms : NULL;
-    if (!step || term_node(terms, step->compiled).op != OP_CONSTANT ||
-        term_value(terms, step->compiled).kind != VALUE_BOOL)
+    if (!step)
+        return "Each value gets a graph of its own, and no recorded step shows what fixes the "
+               "size. Pad to a few sizes.";
+    const struct term_table *terms = &a->first->step_of->graph->terms;
+    bool is_match = term_node(terms, step->compiled).op == OP_CONSTANT &&
+                    term_value(terms, step->compiled).kind == VALUE_BOOL;
+    const char *name = fixing_operator(a, step), *operands = static_operands(a);
+    if (!is_match && name)
+        return phrase(a->page,
+                      "Each value gets a graph of its own, because PyTorch's rule for %s takes "
+                      "this size as a plain number. %s, or pad to a few sizes.",
+                      name,
+                      strstr(step->node, "{out: ") || strstr(step->node, ", out: ")
+                          ? "Call it without out="
+                          : "Use another operator or a newer PyTorch");
+    if (!is_match)
         return "Each value gets a graph of its own, because the size is used as a plain Python "
                "number, as in range(n), int(n) or a list index. Compute the same with tensor "
                "operations (torch.arange(n), a reduction over the dimension), or pad to a few "
@@ -165,8 +214,10 @@ static const char *fixed_advice(const struct adviser *a) {
         return "This operation matches the size against another operand's, and a size of 1 "
                "broadcasts instead. Expand the input to the full size before the call, and make it "
                "contiguous.";
-    return "This operation matches the size against a static one. Make that operand dynamic too, "
-           "or build it from this size.";
+    return phrase(a->page,
+                  "This operation matches the size against a static one%s%s. Make that operand "
+                  "dynamic too, or build it from this size.",
+                  operands ? ": " : ", such as a parameter's", operands ? operands : "");
 }
 
 static const char *other_guard_advice(const struct adviser *a) {
@@ -188,7 +239,7 @@ static const char *other_guard_advice(const struct adviser *a) {
 static const char *or_unbacked(const struct adviser *a) {
     if (a->advice.code.count)
         return ", or hide its value from the compiler before each call:";
-    return a->is_branched_on
+    return a->is_asked_about && !a->is_out_of_reach
                ? ". mark_unbacked would not work, as the program decides on this size."
                : ".";
 }
@@ -229,9 +280,11 @@ static const char *word(struct adviser *a) {
                       "expand it before the call. Otherwise pad it to 2%s",
                       or_unbacked(a));
     case CAUSE_LAYOUT:
-        return "Pass the tensor in one layout. Before each call:";
+        return a->advice.code.count ? "Pass the tensor in one layout. Before each call:"
+                                    : "This tensor comes in several layouts. Make it contiguous "
+                                      "where it is made, or warm up each.";
     case CAUSE_DUCK:
-        add_code(a, "torch.fx.experimental._config.use_duck_shape = False");
+        add_code(a, NO_DUCK_SIZING);
         return "These sizes were equal in the traced call, so PyTorch took them for one. Make them "
                "differ in the first call, or before it:";
     case CAUSE_STATIC:
@@ -244,7 +297,7 @@ static const char *word(struct adviser *a) {
 
 static void add_advice(struct page *page, advice_list *list, const struct cause_group *group,
                        enum cause cause) {
-    struct adviser a = {page, {.cause = cause}, .unmarkable.arena = &page->arena};
+    struct adviser a = {page, {.cause = cause}, group->function, .unmarkable.arena = &page->arena};
     note_group(&a, group, false);
     note_group(&a, group, true);
     if (a.first)

@@ -5,6 +5,8 @@
 #include "recompiles/explain/explain.h"
 #include "report/page.h"
 
+#define NO_DUCK_SIZING "torch.fx.experimental._config.use_duck_shape = False"
+
 struct advice {
     enum cause cause;
     const char *text;

@@ -1,5 +1,6 @@
 #include "report/check/report.h"
 #include "report/recompiles/json_parts.h"
+#include "report/recompiles/obstacle.h"
 #include "report/recompiles/phrases.h"
 #include "report/recompiles/reports.h"
 
@@ -54,8 +55,7 @@ static void put_gap(struct page *page, const tv_graph *merged, const axis_list *
     json_end(&page->text, '}');
 }
 
-static void put_unranged(struct page *page, const tv_graph *merged,
-                         const struct scenario *scenario) {
+void put_unranged(struct page *page, const tv_graph *merged, const struct scenario *scenario) {
     json_begin(&page->text, "kept", '{');
     for (uint32_t i = 0; i < merged->inputs.count; i++) {
         term_id term = scenario->terms[i];
@@ -74,6 +74,16 @@ static void put_unranged(struct page *page, const tv_graph *merged,
     json_end(&page->text, '}');
 }
 
+static void put_misses(struct page *page, const struct function_cover *cover,
+                       const struct scenario_cover *result) {
+    json_begin(&page->text, "misses", '[');
+    for (uint32_t i = 0; i < result->gaps.count; i++)
+        put_gap(page, cover->merged.graph, &result->scenario.axes, &result->gaps.items[i]);
+    json_end(&page->text, ']');
+    json_put_flag(&page->text, "complete",
+                  !result->is_partial && result->coverage != COVERAGE_UNDECIDED);
+}
+
 static void put_scenario(struct page *page, const struct function_cover *cover,
                          const struct scenario_cover *result) {
     const struct scenario *scenario = &result->scenario;
@@ -89,18 +99,29 @@ static void put_scenario(struct page *page, const struct function_cover *cover,
                         cover->merged.members.items[scenario->pool.items[i]].compile->label);
     json_end(&page->text, ']');
     put_unranged(page, cover->merged.graph, scenario);
-    json_begin(&page->text, "misses", '[');
-    for (uint32_t i = 0; i < result->gaps.count; i++)
-        put_gap(page, cover->merged.graph, &scenario->axes, &result->gaps.items[i]);
+    put_misses(page, cover, result);
+    json_begin(&page->text, "not_asked", '[');
+    for (uint32_t i = 0; i < scenario->unasked.count; i++)
+        json_put_string(&page->text, NULL,
+                        graph_input_key(cover->merged.graph,
+                                        scenario->axes.items[scenario->unasked.items[i]].input));
     json_end(&page->text, ']');
-    json_put_flag(&page->text, "complete",
-                  !result->is_partial && result->coverage != COVERAGE_UNDECIDED);
+    if (result->padded) {
+        json_begin(&page->text, "padded", '{');
+        put_multiples(
+            page,
+            (struct axis_names){cover->merged.graph, scenario->axes.items, scenario->axes.count},
+            result->multiples);
+        json_put_string(&page->text, "verdict", coverage_name(result->padded->coverage));
+        put_misses(page, cover, result->padded);
+        json_end(&page->text, '}');
+    }
     json_end(&page->text, '}');
 }
 
 static void put_cover(struct page *page, const struct function_cover *cover) {
     json_begin(&page->text, NULL, '{');
-    put_function(page, cover->function->description);
+    put_function(page, cover->function->compiles.items[0]);
     json_put_string(&page->text, "verdict", coverage_name(cover->coverage));
     json_begin(&page->text, "ranges", '{');
     for (uint32_t i = 0; i < cover->ranges.count; i++) {
@@ -119,6 +140,16 @@ static void put_cover(struct page *page, const struct function_cover *cover) {
     json_end(&page->text, '}');
 }
 
+void put_not_examined(struct page *page, const struct cover_plan *plan) {
+    json_begin(&page->text, "not_examined", '[');
+    for (uint32_t i = 0; i < plan->passed_over.count; i++) {
+        json_begin(&page->text, NULL, '{');
+        put_function(page, plan->passed_over.items[i]->compiles.items[0]);
+        json_end(&page->text, '}');
+    }
+    json_end(&page->text, ']');
+}
+
 void write_cover_json(struct page *page, const void *cover_report) {
     const struct cover_report *report = cover_report;
     json_begin(&page->text, NULL, '{');
@@ -127,13 +158,7 @@ void write_cover_json(struct page *page, const void *cover_report) {
     for (uint32_t i = 0; i < report->plan.functions.count; i++)
         put_cover(page, &report->plan.functions.items[i]);
     json_end(&page->text, ']');
-    json_begin(&page->text, "not_examined", '[');
-    for (uint32_t i = 0; i < report->plan.passed_over.count; i++) {
-        json_begin(&page->text, NULL, '{');
-        put_function(page, report->plan.passed_over.items[i]->description);
-        json_end(&page->text, '}');
-    }
-    json_end(&page->text, ']');
+    put_not_examined(page, &report->plan);
     json_end(&page->text, '}');
     say(page, "\n");
 }

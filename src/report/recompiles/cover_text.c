@@ -1,8 +1,10 @@
+#include "recompiles/cover/kinds.h"
 #include "report/check/report.h"
+#include "report/recompiles/obstacle.h"
 #include "report/recompiles/phrases.h"
 #include "report/recompiles/reports.h"
 
-enum { FEW_GAPS = 12, FEW_CASES = 2, FEW_FUNCTIONS = 3, FEW_INPUTS = 8 };
+enum { FEW_GAPS = 12, FEW_CASES = 2, FEW_FUNCTIONS = 3, FEW_INPUTS = 8, FEW_REMAINDERS = 2 };
 
 enum coverage overall_coverage(const struct cover_report *report) {
     enum coverage worst = COVERAGE_VACUOUS;
@@ -81,6 +83,12 @@ static const char *input_phrase(const struct sheet *s, const struct scenario *sc
                   scenario->roles[input] == INPUT_KEPT ? " (not recorded)" : "");
 }
 
+/* A model has hundreds, and no caller thinks of them as inputs. */
+static bool is_setting_of_module(const struct sheet *s, uint32_t input) {
+    return strstr(graph_input_key(s->merged, input), "._modules[") &&
+           !differs_among_calls(&s->cover->merged, input);
+}
+
 /* With `unlike`, only the inputs that it has otherwise. Strides come last, and are cut first. */
 static void write_inputs(const struct sheet *s, const struct scenario *scenario,
                          const struct scenario *unlike, enum input_role role, const char *heading) {
@@ -92,6 +100,8 @@ static void write_inputs(const struct sheet *s, const struct scenario *scenario,
                 source_parse(&s->page->arena, graph_input_key(s->merged, i)).role == SOURCE_STRIDE;
             if (scenario->roles[i] != role || is_stride != strides ||
                 (unlike && unlike->roles[i] == role && unlike->terms[i] == scenario->terms[i]))
+                continue;
+            if (!s->all && is_setting_of_module(s, i))
                 continue;
             if (++count <= FEW_INPUTS || s->all)
                 text_format(&list, "%s%s", count > 1 ? ", " : "", input_phrase(s, scenario, i));
@@ -115,14 +125,15 @@ static void write_doubt(const struct sheet *s, const struct scenario_cover *resu
 static bool same_answer(const struct sheet *s, const struct scenario_cover *a,
                         const struct scenario_cover *b) {
     bool same = a->coverage == b->coverage && a->is_partial == b->is_partial &&
-                a->gaps.count == b->gaps.count;
+                a->gaps.count == b->gaps.count &&
+                a->scenario.unasked.count == b->scenario.unasked.count;
     for (uint32_t i = 0; same && i < a->gaps.count; i++)
         same = same_text(gap_phrase(s, &a->scenario, &a->gaps.items[i]),
                          gap_phrase(s, &b->scenario, &b->gaps.items[i]));
     return same;
 }
 
-static void write_answer(const struct sheet *s, const struct scenario_cover *result) {
+static void write_gaps(const struct sheet *s, const struct scenario_cover *result) {
     struct page *page = s->page;
     const struct scenario *scenario = &result->scenario;
     uint32_t count = result->gaps.count, shown = s->all || count <= FEW_GAPS ? count : FEW_GAPS;
@@ -132,6 +143,54 @@ static void write_answer(const struct sheet *s, const struct scenario_cover *res
         say(page, "    and %u more (--all lists them)\n", count - shown);
     if (result->is_partial)
         say(page, "    The list may not be whole: other inputs can miss too.\n");
+}
+
+static bool has_remainders(const struct scenario *scenario, const struct gap *gap) {
+    for (uint32_t i = 0; i < scenario->axes.count; i++)
+        for (uint32_t j = 0; j < gap->sizes[i].segments.count; j++)
+            if (gap->sizes[i].segments.items[j].modulus > 1)
+                return true;
+    return false;
+}
+
+static void write_padded(const struct sheet *s, const struct scenario_cover *result) {
+    struct page *page = s->page;
+    const struct scenario *scenario = &result->scenario;
+    bool is_summed_up = !s->all && result->gaps.count > FEW_REMAINDERS;
+    if (is_summed_up) {
+        const struct gap *gap = result->gaps.items;
+        while (gap + 1 < result->gaps.items + result->gaps.count && !has_remainders(scenario, gap))
+            gap++;
+        say(page,
+            "    The guards turn on remainders, and leave %s%u gaps (--all lists them), "
+            "such as:\n",
+            result->is_partial ? "at least " : "", result->gaps.count);
+        write_gap(s, scenario, gap);
+    } else {
+        write_gaps(s, result);
+    }
+    struct axis_names names = {s->merged, scenario->axes.items, scenario->axes.count};
+    bool is_covered = result->padded->coverage == COVERAGE_COVERED;
+    if (!is_covered && !is_summed_up)
+        return;
+    say_wrapped(page, 4,
+                phrase(page, "Pad %s. %s", padding_phrase(page, names, result->multiples),
+                       is_covered ? "Every such input is accepted by some graph."
+                                  : "Of such inputs, these still need a warm-up:"));
+    write_gaps(s, result->padded);
+}
+
+static void write_answer(const struct sheet *s, const struct scenario_cover *result) {
+    struct page *page = s->page;
+    const struct scenario *scenario = &result->scenario;
+    for (uint32_t i = 0; i < scenario->unasked.count; i++) {
+        uint32_t axis = scenario->unasked.items[i];
+        say_wrapped(
+            page, 4,
+            phrase(page, "In this kind of call `%s` is always %lld, so its range is not asked.",
+                   axis_name(s, scenario, axis), (long long)scenario->axes.items[axis].span.low));
+    }
+    (result->padded ? write_padded : write_gaps)(s, result);
     if (result->coverage == COVERAGE_UNDECIDED)
         write_doubt(s, result);
     write_inputs(s, scenario, NULL, INPUT_KEPT, "Inputs without a range keep their traced value:");
@@ -197,7 +256,7 @@ static void write_function(const struct sheet *s) {
     };
     const struct function_cover *cover = s->cover;
     struct page *page = s->page;
-    say_styled(page, STYLE_BOLD, function_phrase(page, cover->function->description));
+    say_styled(page, STYLE_BOLD, function_phrase(page, cover->function, NULL));
     say(page, ", %s: ", count_phrase(page, cover->function->compiles.count, "graph"));
     say_styled(page, verdicts[cover->coverage].style, verdicts[cover->coverage].words);
     for (uint32_t i = 0; i < cover->ranges.count; i++)
@@ -230,7 +289,7 @@ void write_cover(struct page *page, const void *cover_report) {
     uint32_t count = report->plan.passed_over.count;
     for (uint32_t i = 0; i < count && (report->all || i < FEW_FUNCTIONS); i++)
         say(page, "Not examined, as no range names an input of it: %s\n",
-            function_phrase(page, report->plan.passed_over.items[i]->description));
+            function_phrase(page, report->plan.passed_over.items[i], NULL));
     if (!report->all && count > FEW_FUNCTIONS)
         say(page, "Nor are %u more (--all lists them).\n", count - FEW_FUNCTIONS);
 }

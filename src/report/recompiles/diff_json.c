@@ -71,7 +71,7 @@ static void put_symbols(struct page *page, const struct graph_difference *c) {
 
 static void put_difference(struct page *page, const struct graph_difference *c) {
     json_begin(&page->text, NULL, '{');
-    put_function(page, &c->graphs[!c->graphs[0]]->graph->description);
+    put_function(page, c->graphs[!c->graphs[0]]);
     json_put_string(&page->text, "verdict", likenesses[c->likeness]);
     for (int side = 0; side < 2; side++)
         put_graph(page, sides[side], c->graphs[side]);

@@ -132,7 +132,7 @@ static void write_caches(struct page *page, const struct graph_difference *c) {
 static void write_comparison(struct page *page, const struct graph_difference *c) {
     int side = !c->graphs[0];
     const struct compile *first = c->graphs[side];
-    say(page, "%s, graph %s", function_phrase(page, &first->graph->description), first->label);
+    say(page, "%s, graph %s", compile_phrase(page, first), first->label);
     if (c->likeness == LIKENESS_UNPAIRED) {
         say(page, ": ");
         say_styled(page, STYLE_ERROR, side ? "only in B" : "only in A");

@@ -1,6 +1,7 @@
 #include "report/recompiles/advice.h"
 #include "report/recompiles/json_parts.h"
 #include "report/recompiles/phrases.h"
+#include "report/recompiles/recommendation.h"
 #include "report/recompiles/reports.h"
 
 static void put_weakening(struct page *page, const struct rejection *r) {
@@ -71,12 +72,13 @@ void put_explanation(struct page *page, const struct explanation *e) {
     put_seconds(page, "compile_seconds", e->total_seconds, e->total_seconds > 0);
     put_seconds(page, "seconds", e->lost_seconds, !e->untimed || e->untimed < e->recompiles);
     json_put_flag(&page->text, "out_of_time", e->out_of_time);
+    put_recommendation(page, e);
     json_begin(&page->text, "functions", '[');
     for (uint32_t i = 0; i < e->functions.count; i++) {
         const struct function_causes *causes = &e->functions.items[i];
         bool timed = !causes->untimed || causes->untimed < causes->recompiles;
         json_begin(&page->text, NULL, '{');
-        put_function(page, causes->function->description);
+        put_function(page, causes->function->compiles.items[0]);
         json_put_string(&page->text, "run", causes->function->process->folder);
         json_put_integer(&page->text, "graphs", causes->function->compiles.count);
         json_put_integer(&page->text, "recompiles", causes->recompiles);

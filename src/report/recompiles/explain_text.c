@@ -1,5 +1,6 @@
 #include "report/recompiles/advice.h"
 #include "report/recompiles/phrases.h"
+#include "report/recompiles/recommendation.h"
 #include "report/recompiles/reports.h"
 
 enum { FEW_RECOMPILES = 3, FEW_GUARDS = 6, FEW_CAUSES = 3, INDENT = 5 };
@@ -95,7 +96,7 @@ static void write_group(struct page *page, const struct cause_group *group, uint
 static void write_function(struct page *page, const struct explain_report *report,
                            const struct function_causes *causes) {
     say(page, "\n");
-    say_styled(page, STYLE_BOLD, function_phrase(page, causes->function->description));
+    say_styled(page, STYLE_BOLD, function_phrase(page, causes->function, NULL));
     say(page, ": %s\n", loss_phrase(page, causes->recompiles, causes->seconds));
     if (report->explanation->run->processes.count > 1)
         say(page, "  in %s\n", causes->function->process->folder);
@@ -126,6 +127,7 @@ void write_explanation(struct page *page, const void *explain_report) {
             seconds_phrase(page, e->total_seconds));
     if (e->untimed && e->untimed < e->recompiles)
         say(page, "The time of %s is not recorded.\n", count_phrase(page, e->untimed, "recompile"));
+    write_recommendation(page, e);
     for (uint32_t i = 0; i < e->functions.count; i++)
         if (e->functions.items[i].groups.count)
             write_function(page, report, &e->functions.items[i]);
@@ -133,20 +135,15 @@ void write_explanation(struct page *page, const void *explain_report) {
         say(page, "\nTime ran out before every guard was examined for a weaker one (--timeout).\n");
 }
 
-struct costly {
-    const struct function *function;
-    const struct cause_group *group;
-};
-
 /* Running uncompiled costs more than any compile. */
 static bool costs_more(const struct cause_group *a, const struct cause_group *b) {
     return !a->limited != !b->limited ? a->limited != NULL : a->seconds > b->seconds;
 }
 
-static void rank(struct costly *top, struct costly next) {
-    for (int i = 0; i < FEW_CAUSES && next.group; i++)
-        if (!top[i].group || costs_more(next.group, top[i].group)) {
-            struct costly displaced = top[i];
+static void rank(const struct cause_group **top, const struct cause_group *next) {
+    for (int i = 0; i < FEW_CAUSES && next; i++)
+        if (!top[i] || costs_more(next, top[i])) {
+            const struct cause_group *displaced = top[i];
             top[i] = next;
             next = displaced;
         }
@@ -165,7 +162,7 @@ static const char *shell_word(struct page *page, const char *word) {
 void write_brief_explanation(struct page *page, const void *explain_report) {
     const struct explain_report *report = explain_report;
     const struct explanation *e = report->explanation;
-    struct costly top[FEW_CAUSES] = {0};
+    const struct cause_group *top[FEW_CAUSES] = {0};
     uint32_t avoidable = 0;
     double seconds = 0;
     for (uint32_t i = 0; i < e->functions.count; i++)
@@ -175,23 +172,18 @@ void write_brief_explanation(struct page *page, const void *explain_report) {
                 continue;
             avoidable += group->limited ? 0 : group->recompiles.count;
             seconds += group->seconds;
-            rank(top, (struct costly){e->functions.items[i].function, group});
+            rank(top, group);
         }
-    if (!top[0].group)
+    if (!top[0])
         return;
     if (avoidable)
         say(page, "tv-check: %s%s:\n", count_phrase(page, avoidable, "avoidable recompile"),
             seconds > 0 ? phrase(page, " took %s", seconds_phrase(page, seconds)) : "");
     else
         say(page, "tv-check: some calls ran uncompiled:\n");
-    for (int i = 0; i < FEW_CAUSES && top[i].group; i++) {
-        tv_description where = *top[i].function->description;
-        if (top[i].group->frame) {
-            where.file = top[i].group->frame->file;
-            where.line = top[i].group->frame->line;
-        }
-        say(page, "  %s: %s\n", function_phrase(page, &where), group_phrase(page, top[i].group));
-    }
+    for (int i = 0; i < FEW_CAUSES && top[i]; i++)
+        say(page, "  %s: %s\n", function_phrase(page, top[i]->function, top[i]->frame),
+            group_phrase(page, top[i]));
     say(page, "  For the guards and the fixes: tv-check explain %s\n",
-        shell_word(page, top[0].function->process->folder));
+        shell_word(page, top[0]->function->process->folder));
 }

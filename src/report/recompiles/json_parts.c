@@ -20,8 +20,12 @@ void put_frame(struct page *page, const char *key, const tv_frame *frame) {
     json_end(&page->text, '}');
 }
 
-void put_function(struct page *page, const tv_description *description) {
+void put_function(struct page *page, const struct compile *compile) {
+    const tv_description *description = &compile->graph->description;
     json_put_string(&page->text, "function", description->name);
     json_put_string(&page->text, "file", description->file);
     json_put_integer(&page->text, "line", description->line);
+    json_put_optional(&page->text, "title", compile->record.title);
+    if (compile->record.caller.file)
+        put_frame(page, "caller", &compile->record.caller);
 }

@@ -7,5 +7,9 @@ cli_sources += files(
   'explain_json.c',
   'explain_text.c',
   'json_parts.c',
+  'obstacle.c',
   'phrases.c',
+  'plan.c',
+  'recommendation.c',
+  'warm_up.c',
 )

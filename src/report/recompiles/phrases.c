@@ -3,7 +3,7 @@
 #include "report/check/report.h"
 #include "report/recompiles/json_parts.h"
 
-enum { LINE_WIDTH = 100, MAX_VALUES = 6, MAX_SEGMENTS = 8, MAX_CODE_BYTES = 200 };
+enum { LINE_WIDTH = 100, MAX_VALUES = 6, MAX_SEGMENTS = 8, MAX_CODE_BYTES = 200, MAX_TITLES = 3 };
 
 const char *phrase(struct page *page, const char *format, ...) {
     struct text text = {.arena = &page->arena};
@@ -27,11 +27,52 @@ const char *place_phrase(struct page *page, const tv_frame *frame) {
     return frame->line > 0 ? phrase(page, "%s:%d", file, frame->line) : file;
 }
 
-const char *function_phrase(struct page *page, const tv_description *description) {
-    const char *name =
-        description->name ? phrase(page, "`%s`", description->name) : "the unnamed function";
-    tv_frame place = {.file = description->file, .line = description->line};
-    return place.file ? phrase(page, "%s (%s)", name, place_phrase(page, &place)) : name;
+const char *function_name(struct page *page, const struct function *function) {
+    struct text text = {.arena = &page->arena};
+    struct interner seen = {0};
+    for (uint32_t i = 0; i < function->compiles.count; i++) {
+        const char *title = function->compiles.items[i]->record.title;
+        uint32_t known = seen.keys.count;
+        if (title && intern(&page->arena, &seen, title, strlen(title)) == known &&
+            known <= MAX_TITLES)
+            text_format(&text, "%s%s", known ? " / " : "", known < MAX_TITLES ? title : "...");
+    }
+    return text.length ? text_string(&text) : function->description->name;
+}
+
+const char *function_place(struct page *page, const struct function *function) {
+    const struct compile_record *first = &function->compiles.items[0]->record;
+    tv_frame own = {.file = function->description->file, .line = function->description->line};
+    if (first->title && first->caller.file && (!own.file || strstr(own.file, "-packages/")))
+        return phrase(page, "called at %s", place_phrase(page, &first->caller));
+    return own.file ? place_phrase(page, &own) : NULL;
+}
+
+const char *function_phrase(struct page *page, const struct function *function,
+                            const tv_frame *frame) {
+    const char *name = function_name(page, function);
+    const char *place = frame ? place_phrase(page, frame) : function_place(page, function);
+    name = name ? phrase(page, "`%s`", name) : "the unnamed function";
+    return place ? phrase(page, "%s (%s)", name, place) : name;
+}
+
+const char *compile_phrase(struct page *page, const struct compile *compile) {
+    struct compile *only = (struct compile *)compile;
+    struct function alone = {&compile->graph->description, .compiles = {&only, 1, 1}};
+    return function_phrase(page, &alone, NULL);
+}
+
+const char *variable_phrase(struct page *page, const char *text) {
+    static const char keyword[] = "L['kwargs']";
+    struct source source = source_parse(&page->arena, text);
+    const char *owner = source.owner;
+    if (strncmp(owner, keyword, strlen(keyword)) == 0 && owner[strlen(keyword)] == '[')
+        owner = phrase(page, "L%s", owner + strlen(keyword));
+    owner = source_variable(&page->arena, owner);
+    if (source.role == SOURCE_SIZE || source.role == SOURCE_STRIDE)
+        return phrase(page, "%s.%s(%ld)", owner, source.role == SOURCE_SIZE ? "size" : "stride",
+                      source.dimension);
+    return source.role == SOURCE_OFFSET ? phrase(page, "%s.storage_offset()", owner) : owner;
 }
 
 const char *code_phrase(struct page *page, const tv_frame *frame) {
@@ -174,7 +215,11 @@ void say_frame(struct page *page, int indent, const tv_frame *frame) {
 }
 
 void say_wrapped(struct page *page, int indent, const char *sentence) {
-    while (*sentence) {
+    say_item(page, indent, "", sentence);
+}
+
+void say_item(struct page *page, int indent, const char *marker, const char *sentence) {
+    for (marker = *marker ? phrase(page, "%s ", marker) : ""; *sentence; marker = "") {
         size_t end = 0, room = (size_t)(LINE_WIDTH - indent);
         bool in_code = false;
         for (size_t at = 0; !end || at <= room; at++) {
@@ -184,7 +229,7 @@ void say_wrapped(struct page *page, int indent, const char *sentence) {
             if (!sentence[at])
                 break;
         }
-        say(page, "%*s%.*s\n", indent, "", (int)end, sentence);
+        say(page, "%*s%.*s\n", indent, marker, (int)end, sentence);
         sentence += end + (sentence[end] == ' ');
     }
 }

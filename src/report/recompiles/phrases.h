@@ -5,14 +5,24 @@
 
 #include "recompiles/cover/size_set.h"
 #include "recompiles/explain/weaken.h"
+#include "recompiles/run/run.h"
 #include "report/page.h"
 
 const char *phrase(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 /* "1 graph", "2 graphs" */
 const char *count_phrase(struct page *page, size_t count, const char *noun);
 const char *seconds_phrase(struct page *page, double seconds);
-/* "`forward` (model.py:3)" */
-const char *function_phrase(struct page *page, const tv_description *description);
+/* "forward", or for a wrapper the models that it has wrapped: "Llama.forward". NULL if unnamed. */
+const char *function_name(struct page *page, const struct function *function);
+/* "model.py:3", or for a library's function "called at serve.py:9". NULL if it is not known. */
+const char *function_place(struct page *page, const struct function *function);
+/* "`forward` (model.py:3)", with the line of `frame` unless that is NULL. */
+const char *function_phrase(struct page *page, const struct function *function,
+                            const tv_frame *frame);
+/* The same for the function of one graph. */
+const char *compile_phrase(struct page *page, const struct compile *compile);
+/* As the program would write it: "x.size(0)" for "L['x'].size()[0]". */
+const char *variable_phrase(struct page *page, const char *source);
 /* "model.py:4" */
 const char *place_phrase(struct page *page, const tv_frame *frame);
 /* The line without its indentation, or NULL. */
@@ -34,6 +44,8 @@ const char *size_set_phrase(struct page *page, const struct size_set *set, const
 void say_frame(struct page *page, int indent, const tv_frame *frame);
 /* Breaks a sentence between words, to fit a terminal. */
 void say_wrapped(struct page *page, int indent, const char *sentence);
+/* The same, with a marker before its first line. */
+void say_item(struct page *page, int indent, const char *marker, const char *sentence);
 /* As members of an open object. */
 void put_rejection(struct page *page, const struct rejection *rejection);
 

@@ -6,6 +6,8 @@
 #include "recompiles/cover/request.h"
 #include "recompiles/diff/diff.h"
 #include "recompiles/explain/explain.h"
+#include "recompiles/plan/next_calls.h"
+#include "recompiles/plan/warm_up.h"
 #include "report/page.h"
 
 #include <tv/check.h>
@@ -37,6 +39,22 @@ enum coverage overall_coverage(const struct cover_report *report);
 const char *coverage_name(enum coverage coverage);
 void write_cover(struct page *page, const void *cover_report);
 void write_cover_json(struct page *page, const void *cover_report);
+/* Members that the JSON of `plan` has too. */
+void put_unranged(struct page *page, const tv_graph *merged, const struct scenario *scenario);
+void put_not_examined(struct page *page, const struct cover_plan *plan);
+
+struct plan_report {
+    struct cover_plan asked;
+    struct function_plan *functions; /* by those asked about */
+    uint32_t recompile_limit;
+};
+
+enum coverage overall_plan(const struct plan_report *report);
+void write_plan(struct page *page, const void *plan_report);
+void write_plan_json(struct page *page, const void *plan_report);
+
+/* One JSON object: the next call, or the outcome with its report. */
+void write_warm_up(struct page *page, const void *warm_up);
 
 void write_diff(struct page *page, const void *run_diff);
 void write_diff_json(struct page *page, const void *run_diff);

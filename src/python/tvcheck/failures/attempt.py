@@ -27,6 +27,12 @@ class FailedNode(NamedTuple):
     kwargs: Any
 
 
+class GuardOrigin(NamedTuple):
+    origin: Origin
+    step_fields: Json  # its `kind` or `stage`, if the program did not ask for it on every path
+    static_operand: str | None
+
+
 @dataclass
 class Attempt:
     stage: str  # "dynamo", "export" or "backward"
@@ -40,7 +46,7 @@ class Attempt:
     forward: Json | None = None  # the program that a backward graph came from
     failed_node: FailedNode | None = None
     in_backend: bool = False
-    guard_origins: dict[Any, Origin] = field(default_factory=dict)
+    guard_origins: dict[Any, GuardOrigin] = field(default_factory=dict)
     # What an export's `dynamic_shapes` say is equal.
     equalities: Any = None
     is_reported: bool = False

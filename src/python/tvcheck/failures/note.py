@@ -54,7 +54,10 @@ def _fields(attempt: Attempt, error: Exception) -> Json:
         asked, origin = question.about_constraints(attempt)
     elif findings.undecided is not None:
         asked = question.about_data(attempt, findings.undecided.cond)
-    fields = {"failure": findings.fields(origin), "question": asked, "program": attempt.program()}
+    failure = findings.fields(origin and origin.origin)
+    if origin is not None and origin.static_operand:
+        failure["static_operand"] = origin.static_operand
+    fields = {"failure": failure, "question": asked, "program": attempt.program()}
     return {name: value for name, value in fields.items() if value is not None}
 
 

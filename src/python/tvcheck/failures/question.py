@@ -8,14 +8,13 @@ from typing import Any
 
 import sympy
 
-from ..claims.origins import Origin
 from ..claims.terms import Term, UnsupportedTermError, apply, is_finite, value_range
 from ..dump import decided
 from ..dump.entry import Entry, Guard, json_number
 from ..patching import versions
 from ..program.inputs import Declared, Json, declared_sizes
 from ..text.printer import Printer, is_float_symbol, symbol_name
-from .attempt import Attempt
+from .attempt import Attempt, GuardOrigin
 from .findings import stack_of
 
 # PyTorch lets a declared range hold 0 and 1 though it traces from here up.
@@ -33,7 +32,7 @@ def about_data(attempt: Attempt, condition: Any) -> Json | None:
     return _dump(attempt, facts, [(condition, guess, None)])
 
 
-def about_constraints(attempt: Attempt) -> tuple[Json | None, Origin | None]:
+def about_constraints(attempt: Attempt) -> tuple[Json | None, GuardOrigin | None]:
     """Also returns where the first of the conditions arose."""
     shape_env = attempt.shape_env
     declared = declared_sizes(shape_env, attempt.tracked)
@@ -67,7 +66,9 @@ def about_constraints(attempt: Attempt) -> tuple[Json | None, Origin | None]:
                 if (value := shape_env.replace(symbol)).is_number:
                     conditions[apply("==", symbol, value)] = origin
     steps = [(condition, "True", origin) for condition, origin in conditions.items()]
-    return _dump(attempt, facts, steps), next(filter(None, conditions.values()), None)
+    # If the program's own need is not met, that is the one to name.
+    steps.sort(key=lambda step: bool(step[2] and step[2].step_fields))
+    return _dump(attempt, facts, steps), next(filter(None, (step[2] for step in steps)), None)
 
 
 def _is_narrowed(shape_env: Any, symbol: Any, declared: dict[Any, Declared]) -> bool:
@@ -80,7 +81,7 @@ def _is_narrowed(shape_env: Any, symbol: Any, declared: dict[Any, Declared]) -> 
     return bool(symbol in shape_env.replacements or is_capped or is_raised)
 
 
-def _origin_of(attempt: Attempt, guard: Any) -> Origin | None:
+def _origin_of(attempt: Attempt, guard: Any) -> GuardOrigin | None:
     """PyTorch may log a guard in one form and keep it in another."""
     known = attempt.guard_origins
     alike = (known[each] for each in reversed(known) if each.free_symbols == guard.free_symbols)
@@ -122,7 +123,7 @@ def _declared_equalities(attempt: Attempt) -> Iterator[tuple[Any, Any]]:
 
 
 def _dump(
-    attempt: Attempt, facts: list[Term], claims: list[tuple[Term, str, Origin | None]]
+    attempt: Attempt, facts: list[Term], claims: list[tuple[Term, str, GuardOrigin | None]]
 ) -> Json | None:
     """None if there is nothing to ask, or a part cannot be said: an answer could then be wrong."""
     printer = Printer(attempt.shape_env.unbacked_renamings)
@@ -146,7 +147,11 @@ def _dump(
     for text, (_, guess, origin) in zip(asked, claims, strict=True):
         steps.append({"expr": text.code, "compiled": guess})
         if origin is not None:
-            steps[-1] |= {"node": origin.node, "stack": stack_of(origin, attempt.graph)}
+            steps[-1] |= {
+                "node": origin.origin.node,
+                "stack": stack_of(origin.origin, attempt.graph),
+            }
+            steps[-1] |= origin.step_fields
     return {
         "format": "tv-dump",
         "version": 1,

@@ -8,7 +8,7 @@ import torch
 from ..claims import origins
 from ..claims.origins import Origin
 from ..claims.trace import Trace, lookup, of_context
-from ..failures import findings, note, tracebacks
+from ..failures import guard_origins, note, tracebacks
 from ..failures.attempt import Attempt, FailedNode, attempting, current
 from ..patching.handlers import Steps, after, always, around, within
 from ..program import compiler
@@ -109,7 +109,7 @@ def around_backend(attempt: Attempt, graph: Any, gm: Any) -> Steps:
 @after(current)
 def note_new_guard(attempt: Attempt, _: None, shape_env: Any, __: Any, guard: Any) -> None:
     if (trace := lookup(shape_env)) is not None and trace.recording:
-        attempt.guard_origins.setdefault(guard, findings.origin_of_guard(trace.stage))
+        attempt.guard_origins.setdefault(guard, guard_origins.find(trace, guard))
 
 
 @around(current)

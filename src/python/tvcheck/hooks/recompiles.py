@@ -15,7 +15,8 @@ import torch
 from ..claims.origins import TORCH_FOLDER, Frame
 from ..claims.trace import Trace, lookup, of_backend
 from ..patching.handlers import Steps, after, always, around
-from ..recompiles import conditions, fingerprint, guard_tree, lookups, record
+from ..recompiles import callers, conditions, fingerprint, guard_tree, lookups, record
+from ..warming import entries as graph_entries
 
 
 @dataclass
@@ -43,7 +44,8 @@ def around_compile(_: Any, values: Any, entries: Any, entry: Any) -> Steps:
             current.failed_call = lookups.FailedCall(entries or entry, values)
     outer, _thread.compile = _thread.compile, current
     try:
-        yield
+        with graph_entries.paused():
+            yield
     finally:
         _thread.compile = outer
 
@@ -119,6 +121,7 @@ def _finish(
     )
     if compile.failed_call is not None:
         new.fields.update(compile.failed_call.as_json(leaves))
+    new.fields |= callers.describe(code, graph.local_scope) | callers.graph_break(graph)
 
 
 def _first_reads(graph: Any, stacks: dict[str, Any]) -> dict[str, Frame]:

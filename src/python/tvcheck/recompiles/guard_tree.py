@@ -1,7 +1,9 @@
 """Reads the guards of a guard tree that the dump's `guards` leave out."""
 
+import functools
 import re
 from collections.abc import Iterator
+from types import CodeType
 from typing import Any, NamedTuple
 
 _COMMENT = re.compile(r" \(HINT: |\s+# |\n")
@@ -32,9 +34,14 @@ class Scope:
 
     def value(self, source: str) -> Any:
         try:
-            return eval(source, self._names)
+            return eval(_compiled(source), self._names)
         except Exception:
             return MISSING  # This call has no such thing.
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _compiled(source: str) -> CodeType:
+    return compile(source, "<source>", "eval")
 
 
 def code_of(description: str) -> str:

@@ -1,5 +1,4 @@
-/* Graphs that were compiled for another dtype, flag or module do not serve the same calls. */
-#include "recompiles/cover/scenario_builder.h"
+#include "recompiles/run/other_guards.h"
 
 static const struct lookup *lookup_of(const struct compile *later, const struct compile *earlier) {
     if (!same_text(later->record.process, earlier->record.process))
@@ -22,9 +21,9 @@ static bool settings_agree(const struct compile *a, const struct compile *b, boo
     return true;
 }
 
-bool passes_other_guards(const struct merged_graphs *merged, uint32_t caller, uint32_t graph) {
-    const struct compile *earlier = merged->members.items[caller < graph ? caller : graph].compile;
-    const struct compile *later = merged->members.items[caller < graph ? graph : caller].compile;
+bool passes_other_guards(const compile_list *compiles, uint32_t caller, uint32_t graph) {
+    const struct compile *earlier = compiles->items[caller < graph ? caller : graph];
+    const struct compile *later = compiles->items[caller < graph ? graph : caller];
     const struct lookup *lookup = caller == graph ? NULL : lookup_of(later, earlier);
     if (!lookup)
         return caller == graph || settings_agree(earlier, later, true);

@@ -1,0 +1,1 @@
+"""The side of `warm_up` that must live in the process: making the calls, and watching them."""
