@@ -147,6 +147,12 @@ def test_a_weaker_guard_is_proved_to_do(tmp_path, guard, steps, called, weaker, 
             [step("i < 20", "True", 2, given=["0 <= i < n"])],
         ),
         graph(["n <= 20", "m == n"], [size(X0, 16, "n"), size(Y0, 16, "m")], [("m < 21", "True")]),
+        # It diverges at a step that the guard has no bearing on.
+        graph(
+            ["n <= 20"], [size(X0, 16, "n"), size(Y0, 16, "m")], [("n + n", "2 * n"), ("m", "16")]
+        ),
+        # Without the guard, the program would raise and the graph would not.
+        graph(["n != 21"], 16, [("0 // (n - 21)", "0")]),
     ],
 )
 def test_no_weaker_guard_is_offered_without_a_proof(tmp_path, first):

@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 from running import run
-from runs import RECORDED, X0, graph, size, write_run
+from runs import RECORDED, X0, Y0, graph, size, step, write_run
 
 FLAGS = [
     "--headless",
@@ -130,3 +130,21 @@ def test_nothing_but_a_page_is_overwritten(tmp_path, name):
     done = run("report", tmp_path, "-o", tmp_path / name)
     assert done.returncode == 2 and name in done.stderr
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_run_of_forty_graphs(tmp_path):
+    wrong = step("n // 2", "n", 9)
+    dumps = []
+    for index in range(40):
+        n = 4 + index
+        inputs = [size(X0, n, "n"), size(Y0, n, "m")]
+        dumps.append(graph([f"n <= {n}", "m == n"], inputs, [wrong] if index % 4 == 0 else []))
+        dumps[-1]["graph"] = {"name": "forward", "file": "m.py", "line": 1 + index % 4}
+    page, _ = write_page(tmp_path, write_run(tmp_path / "run", *dumps))
+    document = Document(page.read_text())
+    text = "".join(document.texts)
+    assert document.classes("section").count("failure") == 1 and "The same in 9 more graphs" in text
+    assert [document.texts.count(f"forward (m.py:{line})") for line in range(1, 5)] == [1] * 4
+    assert document.classes("figure").count("sizes") == 4 and "y.size(0) moving along" in text
+    assert "gaps: 0" not in text
+    assert text.index("Recommendation") < text.index("Graphs that are not proved")

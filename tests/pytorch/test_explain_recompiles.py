@@ -139,6 +139,13 @@ PROGRAMS = {
         f"L['y'].size()[0] == {X0}",
         dynamic=True,
     ),
+    "duck within a tensor": Program(
+        double,
+        lambda: [(ones(2, 8, 8, 12),), (ones(2, 8, 12, 8),)],
+        "duck_sizing",
+        "L['x'].size()[2] == L['x'].size()[1]",
+        dynamic=True,
+    ),
     "range": Program(
         counted,
         vectors(3, 4, 5),

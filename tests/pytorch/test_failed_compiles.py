@@ -159,3 +159,49 @@ def test_warning_appears_once_across_recompiles(run, monkeypatch):
     assert run.verdicts() == ["diverges"] * 2
     (warning,) = run.warnings()
     assert re.search(rf"{__file__}:\d+", warning) and "operator.floordiv" in warning
+
+
+def note_of(function, *args, **options):
+    return failure_of(lambda: torch.compile(function, **options)(*args)).__notes__[0]
+
+
+def test_the_static_operand_that_fixes_a_marked_size_is_named(run):
+    arguments = programs.marked(8), torch.ones(8), torch.ones(8)
+    note = note_of(lambda x, y, w: x * w.exp() + y.sum(), *arguments, backend="eager")
+    assert "this static size: L['w'].size()[0]\n" in note and "program's error" in note
+    shared = made("reduce", run.paths()[-1], run.folder / "shared.json", "--redact")
+    assert "L['w']" not in shared.read_text()
+
+
+def test_a_check_in_one_branch_is_not_the_programs_error(run):
+    def short(x):
+        torch._check(x.size(0) <= 8)
+        return x + 1
+
+    def function(p, x):
+        return torch.cond(p, short, lambda y: y - 1, (x,))
+
+    x = programs.marked(4, min=2, max=100)
+    note = note_of(function, torch.tensor(False), x, backend="eager", fullgraph=True)
+    assert "compiler's error: only one path" in note
+
+
+def test_a_guard_from_the_disk_cache_is_not_the_programs_error(run):
+    def another_program(x):
+        return x.sin() * 7 if x.size(0) > 10 else x
+
+    def function(x):
+        return x.sin() * 7
+
+    torch.compile(another_program)(programs.marked(20, min=11, max=100))
+    note = note_of(function, programs.marked(20, min=2, max=100))
+    assert "compiler's error: this guard came with a graph from the disk cache" in note
+
+
+def test_a_backends_guard_is_not_the_programs_error(run):
+    def by_size(module, inputs):
+        module.meta["is_large"] = bool(inputs[0] > 50)
+        return module
+
+    note = note_of(lambda x: x + 1, programs.marked(20, min=2, max=100), backend=by_size)
+    assert "compiler's error" in note and "only the backend needs more" in note

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from analysing import answer, command
+from analysing import answer
 
 JOB = Path(__file__).with_name("serving_job.py")
 
@@ -40,7 +40,8 @@ def test_the_recommendation_gives_fewer_graphs(run, model, title):
         assert [fix["code"] for c in function["causes"] for fix in c["fixes"] if fix["code"]] == []
         prompts = "--range", "input_ids.size(1)=2..4096"
         assert answer("plan", run.folder / "dumps", *prompts)[0] == 0
-        assert "its range is not asked" in command("cover", run.folder / "dumps", *prompts).stdout
+        status, covered = answer("cover", run.folder / "dumps", *prompts)
+        assert status == 0 and any(case["not_asked"] for case in covered["functions"][0]["cases"])
 
     (run.folder / "explained.json").write_text(json.dumps(explained))
     after = job(run, "serve", model, "explained.json")

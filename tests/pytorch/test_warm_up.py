@@ -239,7 +239,7 @@ def test_a_call_that_raises(run):
     "sizes", [{}, {"n": (9, 2)}, {"n": (1, 2, 3)}, {"n": (1.5, 3)}, {"n": []}, {"n": (-1, 2)}]
 )
 def test_ranges_that_make_no_sense(sizes):
-    with pytest.raises((TypeError, ValueError), match="^(n[= ]|warm_up takes)"):
+    with pytest.raises((TypeError, ValueError), match=r"^(n[= ]|warm_up takes)"):
         tvcheck.warm_up(pytest.fail, **sizes)
 
 

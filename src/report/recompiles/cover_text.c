@@ -85,7 +85,8 @@ static const char *input_phrase(const struct sheet *s, const struct scenario *sc
 
 /* A model has hundreds, and no caller thinks of them as inputs. */
 static bool is_setting_of_module(const struct sheet *s, uint32_t input) {
-    return strstr(graph_input_key(s->merged, input), "._modules[") &&
+    const char *key = graph_input_key(s->merged, input);
+    return source_parse(&s->page->arena, key).role == SOURCE_SCALAR && strchr(key, '.') &&
            !differs_among_calls(&s->cover->merged, input);
 }
 

@@ -108,7 +108,8 @@ def around_backend(attempt: Attempt, graph: Any, gm: Any) -> Steps:
 
 @after(current)
 def note_new_guard(attempt: Attempt, _: None, shape_env: Any, __: Any, guard: Any) -> None:
-    if (trace := lookup(shape_env)) is not None and trace.recording:
+    # No claims are recorded while the backend loads a cached graph, which may bring guards.
+    if (trace := lookup(shape_env)) is not None and (trace.recording or attempt.in_backend):
         attempt.guard_origins.setdefault(guard, guard_origins.find(trace, guard))
 
 
