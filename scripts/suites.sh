@@ -3,7 +3,7 @@
 RESULTS=$PWD/build/results
 # Slow, and mostly about our own side. Only test-all runs them on the older PyTorchs as well.
 NEWEST_ONLY=(architectures bisect_faults canary_runs diff_runs doctor processes pytest_plugin
-    repro_scripts settings watching)
+    repro_scripts serving settings watching)
 
 # check NAME COMMAND...
 check() {

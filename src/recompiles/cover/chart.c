@@ -125,7 +125,9 @@ chart_list charts_of(struct analysis *a, const struct function *function, uint32
             scenarios_of(a, &merged, &(axis_list){&axis, 1, 1}, &(id_list){0});
         chart_list drawn = {0};
         for (uint32_t j = 0; j < scenarios.count; j++) {
-            if (scenarios.items[j].unasked.count)
+            if (scenarios.items[j].unasked.count ||
+                input_named(scenarios.items[j].traced.items[0]->graph,
+                            graph_input_key(merged.graph, i)) == NO_INPUT)
                 continue;
             if (charts.count >= MAX_CHARTS || scenarios.items[j].axes.count > 1 ||
                 !analysis_has_time(a))

@@ -72,6 +72,10 @@ static void note_costliest(const struct cause_group **costliest, const struct ca
         *costliest = next;
 }
 
+static bool has_graph_per_value(const struct cause_group *group) {
+    return group->cause == CAUSE_FIXED && group->recompiles.count > 1;
+}
+
 static void weigh_group(struct remedy *remedy, const struct cause_group *group) {
     uint32_t count = group->recompiles.count;
     const struct compile *first = group->recompiles.items[0].compile;
@@ -82,7 +86,7 @@ static void weigh_group(struct remedy *remedy, const struct cause_group *group) 
     } else if (group->cause == CAUSE_LAYOUT) {
         remedy->by_layout += count;
         note_costliest(&remedy->layout, group);
-    } else if (group->cause == CAUSE_FIXED && count > 1) {
+    } else if (has_graph_per_value(group)) {
         remedy->by_fixed_size += count;
         note_costliest(&remedy->fixed_size, group);
     }
@@ -141,7 +145,21 @@ static void choose_ranges(struct arena *arena, struct remedy *remedy,
     for (uint32_t i = 0; i < merged.members.count && i < NEIGHBOURS && !remedy->ranges.count; i++)
         find_ranges(arena, remedy, &merged, i);
     merged_graphs_destroy(&merged);
-    remedy->outermost = remedy->outermost && !remedy->ranges.count ? remedy->outermost : function;
+    remedy->outermost = function;
+}
+
+enum fit { FIT_NONE, FIT_MAY_LEAD_TO_IT, FIT_NEEDS_IT };
+
+static enum fit fit_for_warm_up(const struct function_causes *causes) {
+    enum fit fit = FIT_MAY_LEAD_TO_IT;
+    for (uint32_t i = 0; i < causes->groups.count; i++) {
+        const struct cause_group *group = &causes->groups.items[i];
+        if (has_graph_per_value(group))
+            return FIT_NONE;
+        if (!cause_is_avoidable(group->cause) || group->cause == CAUSE_ZERO_ONE)
+            fit = FIT_NEEDS_IT;
+    }
+    return fit;
 }
 
 static void note_breaks(struct arena *arena, struct remedy *remedy, struct interner *lines,
@@ -170,9 +188,12 @@ void explain_remedy(struct analysis *a, struct explanation *e) {
         weigh_static_graphs(a, &remedy, &causes->function->compiles);
         for (uint32_t j = 0; j < causes->groups.count; j++)
             weigh_group(&remedy, &causes->groups.items[j]);
-        choose_ranges(a->arena, &remedy, causes->function);
         note_breaks(a->arena, &remedy, &lines, causes);
     }
+    for (int fit = FIT_NEEDS_IT; fit > FIT_NONE; fit--)
+        for (uint32_t i = 0; i < e->functions.count; i++)
+            if ((int)fit_for_warm_up(&e->functions.items[i]) == fit)
+                choose_ranges(a->arena, &remedy, e->functions.items[i].function);
     uint32_t ended = remedy.superseded + remedy.static_by_option + remedy.by_duck_sizing +
                      remedy.by_layout + remedy.by_fixed_size;
     remedy.needed = e->recompiles > ended ? e->recompiles - ended : 0;

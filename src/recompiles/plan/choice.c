@@ -1,6 +1,6 @@
 #include "recompiles/plan/choice.h"
 
-enum { LEAST_DYNAMIC = 2, MOST_AVOIDED = 64 };
+enum { LEAST_DYNAMIC = 2, MOST_AVOIDED = 64, LITTLE_MORE = 32 };
 
 enum answer choice_begin(struct choice *c) {
     c->point = space_new_point(c->space);
@@ -59,6 +59,9 @@ static formula_id is_none_of(struct choice *c, uint32_t axis, const point_list *
 void choice_for_later_call(struct choice *c, const point_list *earlier, const number_list *taken) {
     for (uint32_t i = 0; i < c->sizes; i++)
         choice_prefer(c, size_is(c, i, OP_GE, LEAST_DYNAMIC));
+    /* Only the second call, which makes the sizes dynamic, is worth a much larger one. */
+    for (uint32_t i = 0; i < c->sizes && earlier->count != 1; i++)
+        choice_prefer(c, size_is(c, i, OP_LE, c->point[i] + LITTLE_MORE));
     for (uint32_t i = 0; i < c->sizes && earlier->count; i++)
         if (!choice_prefer(c, is_none_of(c, i, earlier, 0)))
             choice_prefer(c, is_none_of(c, i, earlier, earlier->count - 1));

@@ -10,13 +10,15 @@ formula_id demand_misses(const struct demand *demand) {
 
 const struct entry_test *demand_nearest(const struct demand *demand, const int64_t *point) {
     const struct entry_test *nearest = NULL;
-    uint32_t fewest = UINT32_MAX;
+    uint64_t fewest = UINT64_MAX;
     space_move_to(demand->space, point);
     for (uint32_t i = 0; i < demand->tests.count; i++) {
         const struct entry_test *test = &demand->tests.items[i];
-        uint32_t failing = 0;
-        for (uint32_t j = 0; j < test->member->compile->guards.count; j++)
-            failing += space_evaluate(demand->space, test->guards[j]) == TRUTH_FALSE;
+        const struct compile *compile = test->member->compile;
+        uint64_t failing = 0;
+        for (uint32_t j = 0; j < compile->guards.count; j++)
+            if (space_evaluate(demand->space, test->guards[j]) == TRUTH_FALSE)
+                failing += is_static_size(compile, &compile->guards.items[j]) ? UINT32_MAX : 1;
         if (test->accepts != FORMULA_FALSE && failing < fewest) {
             fewest = failing;
             nearest = test;

@@ -13,7 +13,8 @@ struct demand {
 };
 
 formula_id demand_misses(const struct demand *demand);
-/* The graph with the fewest guards that fail at the point. NULL if none could take any call. */
+/* The graph with the fewest guards that fail at the point. One for other static sizes comes last,
+ * since it has not asked the program's questions. NULL if none could take any call. */
 const struct entry_test *demand_nearest(const struct demand *demand, const int64_t *point);
 uint32_t first_failing(const struct demand *demand, const struct entry_test *test,
                        const int64_t *point);

@@ -21,11 +21,6 @@ static bool keeps_its_value(const struct demand *demand, const struct entry_test
            demand_blame(demand, test, guard, point).cause == CAUSE_FIXED;
 }
 
-static bool is_static_size(const struct compile *compile, uint32_t guard) {
-    uint32_t input = guard_pins(compile, &compile->guards.items[guard]);
-    return input != NO_INPUT && !compile_input(compile, input)->symbol;
-}
-
 /* The new graph is taken to ask the nearest one's questions, and to have its own answers. */
 static formula_id foretold_graph(const struct demand *demand, const struct entry_test *nearest,
                                  const int64_t *point) {
@@ -43,7 +38,8 @@ static formula_id foretold_graph(const struct demand *demand, const struct entry
         if (keeps_its_value(demand, nearest, i, point))
             accepts = formula_and(space, accepts,
                                   same_value_as(space, pinned_term(demand, nearest, i), point));
-        else if (!is_static_size(nearest->member->compile, i))
+        else if (!is_static_size(nearest->member->compile,
+                                 &nearest->member->compile->guards.items[i]))
             accepts = formula_and(space, accepts, same_truth_as(space, nearest->guards[i], point));
     }
     return accepts;

@@ -39,6 +39,11 @@ uint32_t guard_pins(const struct compile *compile, const struct guard *guard) {
     return NO_INPUT;
 }
 
+bool is_static_size(const struct compile *compile, const struct guard *guard) {
+    uint32_t input = guard_pins(compile, guard);
+    return input != NO_INPUT && !compile_input(compile, input)->symbol;
+}
+
 bool guard_mentions(const struct guard *guard, uint32_t input) {
     for (uint32_t i = 0; i < guard->inputs.count; i++)
         if (guard->inputs.items[i] == input)

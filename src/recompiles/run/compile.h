@@ -44,6 +44,8 @@ enum { NO_INPUT = INT32_MAX };
 uint32_t input_named(const tv_graph *graph, const char *name);
 /* The input that the guard sets equal to a constant, or NO_INPUT. */
 uint32_t guard_pins(const struct compile *compile, const struct guard *guard);
+/* Whether it pins an input that has no symbol. */
+bool is_static_size(const struct compile *compile, const struct guard *guard);
 bool guard_mentions(const struct guard *guard, uint32_t input);
 const char *text_for(const text_list *list, const char *source);
 

@@ -68,7 +68,7 @@ void write_chart(struct page *page, const struct chart *chart, bool names_call) 
     markup(page,
            "<figure class='sizes'><figcaption>Accepted values of n = <code>%s</code>%s, the other "
            "inputs as traced%s</figcaption>",
-           escaped(page, chart->input), followers_markup(page, chart),
+           escaped(page, variable_phrase(page, chart->input)), followers_markup(page, chart),
            names_call ? phrase(page, " for graph %s", escaped(page, chart->traced->label)) : "");
     markup(page, "<svg viewBox='0 0 %d %u' role='img' aria-label='Accepted sizes'>", WIDTH,
            (rows + 1) * ROW);

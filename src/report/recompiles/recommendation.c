@@ -55,8 +55,8 @@ static const char *keyword_for(struct page *page, const char *key) {
 }
 
 static void add_warm_up(struct page *page, recommendation *steps, const struct remedy *remedy) {
-    const char *which = phrase(page, "%s%s", steps->count ? "the other " : "the ",
-                               count_phrase(page, remedy->needed, "recompile"));
+    const char *which =
+        count_phrase(page, remedy->needed, steps->count ? "other recompile" : "recompile");
     if (!remedy->ranges.count) {
         const char *text = phrase(page,
                                   "Make one call of each kind below at start-up, which moves %s "
