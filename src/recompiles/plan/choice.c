@@ -72,6 +72,9 @@ void choice_for_later_call(struct choice *c, const point_list *earlier, const nu
                 unlike =
                     formula_and(c->space, unlike, size_is(c, i, OP_NE, taken->items[j] - less));
         choice_prefer(c, unlike);
+        /* The first call may not have reached the tensors that have such a size. */
+        if (earlier->count == 1)
+            choice_prefer(c, formula_remainder(c->space, i, 2, 1));
     }
     prefer_apart(c);
 }

@@ -49,7 +49,9 @@ def _is_library(file: str) -> bool:
 def _name(code: CodeType, name: str, values: dict[str, Any]) -> str:
     """A decorator's wrapper holds what it wraps in its closure."""
     owner = values.get("self")
-    for held in map(values.get, code.co_freevars):
+    closure = [values.get(each) for each in code.co_freevars]
+    forwards = [each for each in closure if inspect.isroutine(each) and _is_forward(each)]
+    for held in forwards or closure:
         if isinstance(held, torch.nn.Module):
             owner, name = held, "forward"
         elif inspect.isroutine(held):
@@ -61,6 +63,10 @@ def _name(code: CodeType, name: str, values: dict[str, Any]) -> str:
         return name
     is_call = name in ("__call__", "_call_impl", "_wrapped_call_impl")
     return f"{type(owner).__name__}.{'forward' if is_call else name}"
+
+
+def _is_forward(function: Any) -> bool:
+    return getattr(function, "__name__", None) == "forward"
 
 
 def _caller() -> Json:
