@@ -8,7 +8,7 @@ project(
 
 cc = meson.get_compiler('c')
 add_project_arguments(
-  '-D_POSIX_C_SOURCE=200809L',
+  '-D_XOPEN_SOURCE=700',
   '-DTV_VERSION="@0@"'.format(meson.project_version()),
   '-ffp-contract=off', # a fused multiply-add rounds once where Python rounds twice
   cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla'),

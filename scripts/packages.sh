@@ -61,7 +61,8 @@ tools() {
 
 # python_with_torch VERSION|any. For the tests, a version, it needs their packages too.
 python_with_torch() {
-    local version=$1 python folder also='transformers diffusers lightning accelerate pytest jsonschema'
+    local version=$1 python folder also='transformers diffusers lightning accelerate'
+    also+=' pytest pytest-xdist jsonschema'
     [[ $version == any || $version == "${TORCH_VERSIONS[0]}" ]] || also+=' timm' # needs torchvision
     local suits='
 import importlib.metadata as installed, sys

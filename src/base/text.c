@@ -1,6 +1,5 @@
 #include "base/text.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,6 +53,19 @@ const char *text_print(struct arena *arena, const char *format, ...) {
     return printed;
 }
 
+bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+bool ends_with(const char *text, const char *end) {
+    size_t length = strlen(text);
+    return length >= strlen(end) && strcmp(text + length - strlen(end), end) == 0;
+}
+
+bool same_text(const char *a, const char *b) {
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
 size_t utf8_length(const char *string) {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
     const unsigned char *at = (const unsigned char *)string;
@@ -76,7 +88,14 @@ int control_code(const char *string, size_t length) {
     const unsigned char *at = (const unsigned char *)string;
     if (length == 1 && (*at < 0x20 || *at == 0x7f))
         return *at;
-    return length == 2 && at[0] == 0xc2 && at[1] < 0xa0 ? at[1] : -1;
+    if (length != 2 && length != 3)
+        return -1;
+    int code = length == 2 ? (at[0] & 0x1f) << 6 | (at[1] & 0x3f)
+                           : (at[0] & 0xf) << 12 | (at[1] & 0x3f) << 6 | (at[2] & 0x3f);
+    bool is_control = code < 0xa0 || code == 0x61c || code == 0x200e || code == 0x200f ||
+                      (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069) ||
+                      code >= 0xfffe;
+    return is_control ? code : -1;
 }
 
 void text_append_printable(struct text *text, const char *string) {
@@ -84,7 +103,7 @@ void text_append_printable(struct text *text, const char *string) {
         size_t length = utf8_length(string);
         int code = length ? control_code(string, length) : (unsigned char)*string;
         if (code >= 0 && code != '\t')
-            text_format(text, "\\x%02x", code);
+            text_format(text, code > 0xff ? "\\u%04x" : "\\x%02x", code);
         else
             text_append_bytes(text, string, length);
         string += length ? length : 1;

@@ -11,7 +11,8 @@ static tv_verdict verdict_of(const tv_result *result) {
     bool is_refuted = result->model || code->fault;
     if ((is_refuted && !(result->graph->incomplete & TV_GUARDS)) || result_wrong_run(result))
         return TV_DIVERGES;
-    if (result->rejects_hints || result->acceptance == ACCEPTS_NONE)
+    if ((result->rejects_hints || result->acceptance == ACCEPTS_NONE) &&
+        !result->graph->set_aside.is_dead)
         return TV_DEAD;
     bool proved = !is_refuted && !result->undecided.count && !code->is_pending &&
                   !code->undecided.count && !code->far_off && result->acceptance == ACCEPTS_SOME &&

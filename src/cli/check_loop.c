@@ -14,6 +14,7 @@ static const double GRACE_SECONDS = 0.5;
 enum { VERDICT_BITS = 8 };
 
 struct turn {
+    struct arena *arena;
     const struct check_loop *loop;
     /* In a worker: */
     size_t index;
@@ -43,8 +44,8 @@ static void work(void *context, size_t index, int channel) {
     tv_options options = loop->options;
     options.on_progress = reply;
     options.context = turn;
-    const tv_graph *graph = loop->graph_of(loop->context, index);
-    reply(tv_check(graph, &options), turn);
+    tv_graph *graph = loop->graph_of(loop->context, index);
+    reply(check_past_accepted(turn->arena, graph, options, loop->leniency), turn);
 }
 
 static void finish(void *context, size_t index, struct job_end ending) {
@@ -60,8 +61,15 @@ static void finish(void *context, size_t index, struct job_end ending) {
     loop->deliver(loop->context, index, checked);
 }
 
+bool load_accepted(struct arena *arena, const char *option, struct accepted *accepted) {
+    *accepted = (struct accepted){.path = accepted_path(arena, option)};
+    const char *error = accepted->path ? accepted_read(arena, accepted) : NULL;
+    return !error || complain("%s: %s; no finding is accepted", accepted->path, error);
+}
+
 bool check_loop_run(struct arena *arena, const struct check_loop *loop) {
     double seconds = seconds_or_default(loop->options.timeout) + GRACE_SECONDS;
-    return workers_run(arena, &(struct workers){loop->paths.count, (size_t)loop->jobs, seconds,
-                                                work, finish, &(struct turn){.loop = loop}});
+    return workers_run(arena,
+                       &(struct workers){loop->paths.count, (size_t)loop->jobs, seconds, work,
+                                         finish, &(struct turn){.arena = arena, .loop = loop}});
 }

@@ -3,6 +3,7 @@
 #define TV_CLI_CHECK_LOOP_H
 
 #include "cli/command.h"
+#include "findings/look_past.h"
 
 enum caveat {
     CAVEAT_SKIPS = 1,  /* claims that could not be recorded */
@@ -22,13 +23,17 @@ struct check_loop {
     long jobs;          /* 0 for one per core */
     tv_options options; /* without `on_progress` */
     /* In the worker. `render` is called for each result so far, and may leave notes. */
-    const tv_graph *(*graph_of)(void *context, size_t index);
+    tv_graph *(*graph_of)(void *context, size_t index);
     char *(*render)(void *context, size_t index, const tv_result *result, uint64_t *notes);
     /* In this process. */
     void (*deliver)(void *context, size_t index, struct checked checked);
     void *context;
+    struct leniency leniency;
 };
 
+/* The accepted findings of `accepted_path(option)`. False, after a message, if they cannot be read;
+ * then there are none. */
+bool load_accepted(struct arena *arena, const char *option, struct accepted *accepted);
 /* False, after a message, if no process could be started. */
 bool check_loop_run(struct arena *arena, const struct check_loop *loop);
 

@@ -1,6 +1,9 @@
 #include "cli/dump_paths.h"
 
 #include "cli/terminal.h"
+#include "dump/format.h"
+#include "dump/recognise.h"
+#include "findings/accepted.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -21,45 +24,95 @@ static int compare_naturally(const void *left, const void *right) {
     return 0;
 }
 
-static bool ends_with(const char *name, const char *ending) {
-    size_t length = strlen(name), ending_length = strlen(ending);
-    return length >= ending_length && strcmp(name + length - ending_length, ending) == 0;
+struct walk {
+    struct arena *arena;
+    const struct file_kind *kind;
+    string_list *paths;
+    struct interner seen; /* Links may loop, or lead to one file twice. */
+    bool has_removed_dumps;
+};
+
+static bool is_first_sight(struct walk *w, const struct stat *file) {
+    uint64_t key[] = {file->st_dev, file->st_ino};
+    uint32_t known = w->seen.keys.count;
+    return intern(w->arena, &w->seen, key, sizeof key) == known;
 }
 
-static bool add_folder(struct arena *arena, const char *folder, string_list *paths) {
+static bool add_folder(struct walk *w, const char *folder);
+
+static bool add_entry(struct walk *w, const char *path) {
+    struct stat entry;
+    bool exists = stat(path, &entry) == 0;
+    if (exists && S_ISDIR(entry.st_mode))
+        return !is_first_sight(w, &entry) || add_folder(w, path);
+    if (ends_with(path, "/" REMOVED_DUMPS_FILE)) {
+        w->has_removed_dumps = true;
+        complain("%s lists valid graphs whose dumps were not kept, and are left out", path);
+    } else if (!w->kind->has_name(path)) {
+        if (strstr(path, "torch_trace") && trace_log_is_in(path))
+            complain("%s is left out: `tv-check import` makes dumps from such a log", path);
+        else if (!exists)
+            complain("%s is left out: %s", path, strerror(errno));
+    } else if (exists && !S_ISREG(entry.st_mode)) {
+        complain("%s is left out: it is no regular file", path);
+    } else if (!exists ||
+               (is_first_sight(w, &entry) && (!w->kind->is_wanted || w->kind->is_wanted(path)))) {
+        VEC_PUSH(w->arena, *w->paths, path);
+    }
+    return true;
+}
+
+static bool add_folder(struct walk *w, const char *folder) {
     DIR *directory = opendir(folder);
     if (!directory)
         return complain("%s: cannot read the folder: %s", folder, strerror(errno));
     string_list entries = {0};
-    for (const struct dirent *entry; (entry = readdir(directory));) {
-        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0 ||
-            strncmp(entry->d_name, "._", 2) == 0) /* macOS leaves these beside copied files */
-            continue;
-        struct text path = {.arena = arena};
-        text_format(&path, "%s%s%s", folder, ends_with(folder, "/") ? "" : "/", entry->d_name);
-        VEC_PUSH(arena, entries, text_string(&path));
-    }
+    for (const struct dirent *entry; (entry = readdir(directory));)
+        if (!same_text(entry->d_name, ".") && !same_text(entry->d_name, "..") &&
+            !starts_with(entry->d_name, "._")) /* macOS leaves these beside copied files */
+            VEC_PUSH(w->arena, entries,
+                     text_print(w->arena, "%s%s%s", folder, ends_with(folder, "/") ? "" : "/",
+                                entry->d_name));
     closedir(directory);
     if (entries.count)
         qsort(entries.items, entries.count, sizeof *entries.items, compare_naturally);
     bool whole = true;
-    for (uint32_t i = 0; i < entries.count; i++) {
-        struct stat entry; /* not through links, which may loop */
-        if (lstat(entries.items[i], &entry) == 0 && S_ISDIR(entry.st_mode))
-            whole &= add_folder(arena, entries.items[i], paths);
-        else if (ends_with(entries.items[i], ".json") || ends_with(entries.items[i], ".json.gz"))
-            VEC_PUSH(arena, *paths, entries.items[i]);
-    }
+    for (uint32_t i = 0; i < entries.count; i++)
+        whole &= add_entry(w, entries.items[i]);
     return whole;
 }
 
-bool add_dump_paths(struct arena *arena, const char *operand, string_list *paths) {
+bool is_folder(const char *path) {
     struct stat file;
-    if (strcmp(operand, "-") == 0 || stat(operand, &file) != 0 || !S_ISDIR(file.st_mode)) {
+    return !same_text(path, "-") && stat(path, &file) == 0 && S_ISDIR(file.st_mode);
+}
+
+bool add_paths(struct arena *arena, const char *operand, const struct file_kind *kind,
+               string_list *paths) {
+    if (!is_folder(operand)) {
         VEC_PUSH(arena, *paths, operand);
         return true;
     }
     uint32_t before = paths->count;
-    return add_folder(arena, operand, paths) &&
-           (paths->count > before || complain("%s: there are no dumps (*.json) in it", operand));
+    struct walk walk = {arena, kind, .paths = paths};
+    return add_entry(&walk, operand) &&
+           (paths->count > before || walk.has_removed_dumps ||
+            complain("%s: there are no %s in it", operand, kind->title));
+}
+
+bool is_named_json(const char *path) {
+    return ends_with(path, ".json") || ends_with(path, ".json.gz");
+}
+
+static bool may_be_dump(const char *path) {
+    if (dump_may_be_in(path))
+        return true;
+    if (!ends_with(path, "/" ACCEPTED_FILE))
+        complain("%s is left out: it is no dump", path);
+    return false;
+}
+
+bool add_dump_paths(struct arena *arena, const char *operand, string_list *paths) {
+    static const struct file_kind dumps = {"dumps (*.json)", is_named_json, may_be_dump};
+    return add_paths(arena, operand, &dumps, paths);
 }

@@ -8,8 +8,10 @@
 #include <stdio.h>
 #include <string.h>
 
-static const struct command_group *const groups[] = {&recompile_commands, &bug_report_commands,
-                                                     &setup_commands};
+static const struct command_group team_commands = {
+    "For a team", (const struct command *const[]){&accept_command, NULL}};
+static const struct command_group *const groups[] = {&team_commands, &recompile_commands,
+                                                     &bug_report_commands, &setup_commands};
 
 static const struct command *find_command(const char *word) {
     for (size_t i = 0; word && i < COUNT_OF(groups); i++)

@@ -9,5 +9,6 @@ cli_sources += files(
 )
 
 subdir('bug_reports')
+subdir('findings')
 subdir('recompiles')
 subdir('setup')

@@ -8,6 +8,7 @@ library_sources += files(
   'observation.c',
   'program.c',
   'read.c',
+  'recognise.c',
   'source.c',
   'stack.c',
   'user_names.c',

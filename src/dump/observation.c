@@ -44,6 +44,7 @@ static const struct paired_run *read_run(struct json_reader *json, const cJSON *
     run->first_wrong = json_string(json, object, "first_wrong");
     read_model(json, json_field(object, "model"), run);
     run->has_made_up_data = json_flag(json, object, "made_up");
+    run->is_of_rest = json_flag(json, object, "rest_alone");
     run->node = json_string(json, object, "node");
     run->stage = json_string(json, object, "stage");
     run->stack = stack_read(json, object, &(frame_list){0});
@@ -68,6 +69,10 @@ void observation_read(struct json_reader *json, tv_graph *graph) {
         VEC_PUSH(json->arena, seen.left_out, skip);
     }
     seen.difference = read_run(json, json_field(section, "difference"));
+    const cJSON *further = json_array(json, section, "further");
+    cJSON_ArrayForEach(each, further) {
+        VEC_PUSH(json->arena, seen.further, read_run(json, each));
+    }
     seen.counterexample = read_run(json, json_field(section, "counterexample"));
     if (!json->failed && graph_observe(graph, &seen) == TV_NO_MEMORY)
         arena_fail(json->arena);
@@ -95,6 +100,8 @@ static void write_run(struct text *out, const char *key, const struct paired_run
     json_put_optional(out, "first_wrong", run->first_wrong);
     paired_run_write_model(out, run);
     json_put_flag(out, "made_up", run->has_made_up_data);
+    if (run->is_of_rest)
+        json_put_flag(out, "rest_alone", true);
     json_put_optional(out, "node", run->node);
     json_put_optional(out, "stage", run->stage);
     stack_write(out, run->stack);
@@ -126,6 +133,12 @@ void observation_write(struct text *out, const struct observation *seen) {
     }
     json_end(out, ']');
     write_run(out, "difference", seen->difference);
+    if (seen->further.count) {
+        json_begin(out, "further", '[');
+        for (uint32_t i = 0; i < seen->further.count; i++)
+            write_run(out, NULL, seen->further.items[i]);
+        json_end(out, ']');
+    }
     write_run(out, "counterexample", seen->counterexample);
     json_end(out, '}');
 }

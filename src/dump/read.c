@@ -4,10 +4,12 @@
 #include "dump/code.h"
 #include "dump/format.h"
 #include "dump/observation.h"
+#include "dump/recognise.h"
 #include "dump/stack.h"
 #include "json/file.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -343,9 +345,16 @@ tv_graph *tv_graph_parse(const char *dump, size_t size) {
 }
 
 tv_graph *dump_read_graph(const char *path, const struct section_reader *sections) {
-    struct json_file file;
+    struct json_file file = {0};
     double start = clock_seconds();
-    tv_status status = json_file_read(path, &file);
+    /* A log may be too large to read whole. */
+    bool is_log = trace_log_is_in(path);
+    tv_status status = is_log ? TV_INVALID : json_file_read(path, &file);
+    if (is_log || (status == TV_OK && is_trace_log_text(file.utf8, file.size))) {
+        status = TV_INVALID;
+        snprintf(file.error, sizeof file.error,
+                 "this is a TORCH_TRACE log; `tv-check import LOG -o FOLDER` makes dumps from it");
+    }
     tv_graph *graph = status == TV_OK ? parse(file.utf8, file.size, sections) : tv_graph_create();
     if (graph && status != TV_OK)
         graph_fail(graph, status, "%s", file.error);

@@ -44,10 +44,6 @@ struct source source_parse_typed(struct arena *arena, const char *text) {
     return parse(arena, text, true);
 }
 
-static bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* Whether `path`, such as "['batch'].ids", is `name` once its first key is made a variable. */
 static bool key_spells(const char *path, const char *name) {
     const char *close = starts_with(path, "['") ? strstr(path + 2, "']") : NULL;

@@ -63,17 +63,17 @@ static tv_status convert_utf16(struct json_file *text, bool big_endian) {
     return whole ? TV_OK : refuse(text, TV_INVALID, "the UTF-16 text is damaged or cut short");
 }
 
-static bool starts_with(const struct json_file *text, const char *mark, size_t length) {
+static bool has_mark(const struct json_file *text, const char *mark, size_t length) {
     return text->size >= length && memcmp(text->buffer, mark, length) == 0;
 }
 
 static tv_status decode(struct json_file *text) {
-    if (starts_with(text, "\xff\xfe\0\0", 4) || starts_with(text, "\0\0", 2))
+    if (has_mark(text, "\xff\xfe\0\0", 4) || has_mark(text, "\0\0", 2))
         return refuse(text, TV_INVALID, "this is UTF-32 or not text; save the dump as UTF-8");
-    bool big_endian = starts_with(text, "\xfe\xff", 2) || starts_with(text, "\0{", 2);
-    bool little_endian = starts_with(text, "\xff\xfe", 2) || starts_with(text, "{\0", 2);
+    bool big_endian = has_mark(text, "\xfe\xff", 2) || has_mark(text, "\0{", 2);
+    bool little_endian = has_mark(text, "\xff\xfe", 2) || has_mark(text, "{\0", 2);
     tv_status status = big_endian || little_endian ? convert_utf16(text, big_endian) : TV_OK;
-    size_t mark = starts_with(text, "\xef\xbb\xbf", 3) ? 3 : 0;
+    size_t mark = has_mark(text, "\xef\xbb\xbf", 3) ? 3 : 0;
     text->utf8 = text->buffer + mark;
     text->size -= mark;
     return status;

@@ -108,6 +108,29 @@ static const char *syntax_advice(const char *at, const char *end) {
     return "this is not valid JSON";
 }
 
+static unsigned surrogate_half(const char *escape, const char *end) {
+    if (end - escape < 6 || escape[0] != '\\' || escape[1] != 'u' || tolower(escape[2]) != 'd')
+        return 0;
+    return strchr("89abAB", escape[3]) ? 1 : strchr("cdefCDEF", escape[3]) ? 2 : 0;
+}
+
+/* Python writes a byte of a path that is not UTF-8 as half a surrogate pair, which cJSON refuses.
+ * The copy has U+FFFD in the place of each. */
+static const char *without_lone_surrogates(struct json_reader *r, const char *start,
+                                           const char *end) {
+    char *copy = NULL;
+    for (const char *at = start; at < end && (at = memchr(at, '\\', (size_t)(end - at))); at += 2) {
+        unsigned half = surrogate_half(at, end);
+        if (half == 1 && surrogate_half(at + 6, end) == 2) {
+            at += 6;
+        } else if (half) {
+            copy = copy ? copy : arena_copy(r->arena, start, (size_t)(end - start));
+            memcpy(copy + (at - start) + 2, (char[]){'f', 'f', 'f', 'd'}, 4);
+        }
+    }
+    return copy ? copy : start;
+}
+
 /* Parses the value at `start` into `piece`; returns its end, or NULL. */
 static const char *parse_piece(struct json_reader *r, const char *start) {
     size_t values;
@@ -117,8 +140,10 @@ static const char *parse_piece(struct json_reader *r, const char *start) {
     if (values > MAX_PIECE_VALUES)
         return fail_at(r, start, "one entry holds more than a million values");
     json_close(r);
+    const char *text = without_lone_surrogates(r, start, end);
     errno = 0;
-    r->piece = cJSON_ParseWithLengthOpts(start, (size_t)(end - start), &stop, false);
+    r->piece = cJSON_ParseWithLengthOpts(text, (size_t)(end - start), &stop, false);
+    stop = start + (stop - text);
     r->piece_start = start;
     r->piece_end = end;
     if (!r->piece && errno == ENOMEM)

@@ -6,15 +6,6 @@
 
 static const struct scalar whole = {FAMILY_SIGNED, 0};
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
-static bool ends_with(const char *text, const char *end) {
-    size_t length = strlen(text);
-    return length >= strlen(end) && strcmp(text + length - strlen(end), end) == 0;
-}
-
 static struct datum unknown(struct reader *r) {
     return opaque(r, (struct scalar){0});
 }

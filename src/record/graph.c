@@ -252,6 +252,9 @@ tv_status graph_observe(tv_graph *graph, const struct observation *observation) 
                              .has_gradients = observation->has_gradients,
                              .difference = copy_run(graph, observation->difference),
                              .counterexample = copy_run(graph, observation->counterexample)};
+    for (uint32_t i = 0; i < observation->further.count; i++)
+        VEC_PUSH(&graph->arena, graph->observation.further,
+                 copy_run(graph, observation->further.items[i]));
     for (uint32_t i = 0; i < observation->left_out.count; i++) {
         struct skip each = observation->left_out.items[i];
         each.reason = graph_string(graph, each.reason);

@@ -7,6 +7,7 @@
 #include "expr/print.h"
 #include "record/code.h"
 #include "record/observation.h"
+#include "record/set_aside.h"
 #include "record/symbol.h"
 
 #include <tv/record.h>
@@ -73,6 +74,7 @@ struct tv_graph {
     const char *unchecked;      /* why the graph that runs has no record, or NULL */
     struct observation observation;
     VEC(struct code_module) code;
+    struct set_aside set_aside;
 
     double load_seconds;
 

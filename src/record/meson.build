@@ -4,6 +4,7 @@ library_sources += files(
   'graph.c',
   'input.c',
   'observation.c',
+  'stack.c',
   'symbol.c',
   'term_copy.c',
 )

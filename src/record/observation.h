@@ -3,13 +3,7 @@
 #define TV_RECORD_OBSERVATION_H
 
 #include "base/arena.h"
-
-#include <tv/record.h>
-
-struct stack {
-    const tv_frame *frames;
-    size_t depth;
-};
+#include "record/stack.h"
 
 struct skip {
     const char *reason;
@@ -68,6 +62,7 @@ struct paired_run {
     const char *first_wrong;
     VEC(struct named_number) model;
     bool has_made_up_data;
+    bool is_of_rest; /* only the nodes after an accepted difference were compiled and run */
 
     const char *node, *stage;
     struct stack stack;
@@ -81,6 +76,7 @@ struct observation {
     bool has_gradients;
     VEC(struct skip) left_out;
     const struct paired_run *difference;     /* or NULL */
+    VEC(const struct paired_run *) further;  /* found by looking past an accepted difference */
     const struct paired_run *counterexample; /* a run on a refuted step's model, or NULL */
 };
 

@@ -6,6 +6,7 @@ embedded_files = {}
 subdir('bisect')
 subdir('canary')
 subdir('check')
+subdir('ci')
 subdir('failures')
 subdir('html')
 subdir('recompiles')

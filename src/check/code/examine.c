@@ -94,9 +94,25 @@ bool joins_far_off(struct examiner *e, const struct question *question) {
     return joins;
 }
 
+static bool is_waived(struct examiner *e, const struct question *question) {
+    const struct set_aside *aside = &e->result->graph->set_aside;
+    if (!aside->claims.count)
+        return false;
+    struct code_place place = place_of(e, question);
+    for (uint32_t i = 0; i < aside->claims.count; i++) {
+        struct waived_claim waived = aside->claims.items[i];
+        if (waived.kind == place.claim && waived.origin == place.origin &&
+            (place.origin || same_text(waived.kernel, place.kernel)))
+            return true;
+    }
+    return false;
+}
+
 enum standing settle_question(struct examiner *e, struct question question) {
     if (is_quickly_proved(e, &question, question.claim))
         return STANDING_PROVED;
+    if (is_waived(e, &question))
+        return STANDING_SKIPPED;
     struct region region = region_for(e, &question, question.claim);
     question.is_far_off = holds_near(e, &question);
     if (region_proves(&e->prover, &region, question.is_far_off ? EFFORT_LIMITS : EFFORT_THOROUGH))

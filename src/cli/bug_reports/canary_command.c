@@ -26,7 +26,9 @@ static enum exit_code run(struct arena *arena, const struct arguments *arguments
                                    "TV_CHECK_CANARY=baseline, then with TV_CHECK_CANARY=1",
                                    places.items[i]);
         else
-            unreadable |= !add_dump_paths(arena, places.items[i], &paths);
+            unreadable |= !add_paths(
+                arena, places.items[i],
+                &(struct file_kind){"measurements (*.json)", is_named_json, NULL}, &paths);
     }
     struct canary_table table = canary_table_read(arena, paths.items, paths.count);
     for (uint32_t i = 0; i < table.problems.count; i++)

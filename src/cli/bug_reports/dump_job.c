@@ -1,6 +1,7 @@
 #include "cli/bug_reports/dump_job.h"
 
 #include "base/file.h"
+#include "cli/check_loop.h"
 #include "cli/terminal.h"
 #include "cli/workers.h"
 
@@ -14,7 +15,26 @@ static const double GRACE_SECONDS = 2;
 struct assignment {
     struct dump_job job;
     dump_work *work;
+    struct accepted accepted;
 };
+
+/* The work is on the finding that a check reports. If all are accepted, it is on the first. */
+static void pass_accepted(struct dump_job *job, const struct accepted *accepted) {
+    if (!accepted->entries.count)
+        return;
+    tv_graph *graph = job->dump.graph, before = *graph;
+    if (graph->steps.count)
+        before.steps.items =
+            arena_copy(job->arena, graph->steps.items, graph->steps.count * sizeof(struct step));
+    tv_result *rest = check_past_accepted(job->arena, graph, (tv_options){.timeout = job->seconds},
+                                          (struct leniency){accepted, false});
+    if (tv_result_verdict(rest) != TV_DIVERGES) {
+        graph->steps = before.steps;
+        graph->observation = before.observation;
+        graph->set_aside = before.set_aside;
+    }
+    tv_result_destroy(rest);
+}
 
 /* A reply is the message and then the output; its flags are the message's length. */
 static void work_on_dump(struct arena *arena, int channel, const void *context) {
@@ -28,6 +48,7 @@ static void work_on_dump(struct arena *arena, int channel, const void *context) 
         return;
     }
     worker_reply(channel, EXIT_UNDECIDED, strlen(overdue), overdue);
+    pass_accepted(&job, &assignment->accepted);
     enum exit_code code = assignment->work(&job);
     size_t message_length = job.message.length;
     text_append(&job.message, code == EXIT_FINE ? text_string(&job.output) : "");
@@ -36,7 +57,7 @@ static void work_on_dump(struct arena *arena, int channel, const void *context) 
 }
 
 static bool is_standard_output(const char *path) {
-    return !path || strcmp(path, "-") == 0;
+    return !path || file_is_standard_output(path);
 }
 
 static enum exit_code deliver(const char *path, const char *output, struct job_end ending) {
@@ -84,11 +105,14 @@ enum exit_code run_dump_job(struct arena *arena, const struct arguments *argumen
     struct dump_job job = {.options = options,
                            .path = arguments->operands.items[0],
                            .seconds = seconds_or_default(options->timeout)};
+    struct assignment assignment = {job, .work = work};
     if (!are_usable(job.path, options->output))
         return EXIT_ERROR;
-    return deliver(job.path, options->output,
-                   worker_run_one(arena, checks * job.seconds + GRACE_SECONDS, work_on_dump,
-                                  &(struct assignment){job, work}));
+    load_accepted(arena, NULL, &assignment.accepted);
+    checks += assignment.accepted.entries.count > 0;
+    return deliver(
+        job.path, options->output,
+        worker_run_one(arena, checks * job.seconds + GRACE_SECONDS, work_on_dump, &assignment));
 }
 
 enum exit_code refuse_faultless(struct dump_job *job, const tv_result *result) {

@@ -1,6 +1,8 @@
 /* tv-check repro DUMP -o SCRIPT */
+#include "base/file.h"
 #include "cli/bug_reports/commands.h"
 #include "cli/bug_reports/dump_job.h"
+#include "cli/terminal.h"
 #include "repro/script.h"
 
 static enum exit_code write_script(struct dump_job *job, const tv_result *result) {
@@ -27,6 +29,12 @@ static enum exit_code repro(struct dump_job *job) {
 }
 
 static enum exit_code run(struct arena *arena, const struct arguments *arguments) {
+    const char *output = ((const struct dump_job_options *)arguments->settings)->output;
+    if (output && !file_is_standard_output(output) &&
+        !file_is_empty_or_has(output, "Written by tv-check.")) {
+        complain("-o %s: it exists and tv-check did not write it, so it is left alone", output);
+        return EXIT_ERROR;
+    }
     return run_dump_job(arena, arguments, 1, repro);
 }
 

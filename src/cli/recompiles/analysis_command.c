@@ -4,33 +4,59 @@
 #include "cli/terminal.h"
 #include "cli/workers.h"
 
+#include <sha2.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* What a task gets beyond its time, to finish without the solver and write its answer. */
 static const double GRACE_SECONDS = 5;
 
+/* No process compiles twice at one instant. Without such a record only the contents can tell, and
+ * dumps of two folders may well be equal. */
+static const char *key_of(struct arena *arena, const struct compile *compile) {
+    const struct compile_record *record = &compile->record;
+    if (record->process && record->start > 0)
+        return text_print(arena, "%s %s %a", record->process, compile->label, record->start);
+    char digest[SHA256_DIGEST_STRING_LENGTH];
+    struct stat file;
+    if (stat(compile->path, &file) != 0 || !S_ISREG(file.st_mode) ||
+        !compile->graph->description.id || !SHA256File(compile->path, digest))
+        return compile->path;
+    const char *slash = strrchr(compile->path, '/');
+    return text_print(arena, "%.*s %s", slash ? (int)(slash - compile->path) : 0, compile->path,
+                      digest);
+}
+
+static bool is_new(struct arena *arena, struct interner *seen, const char *key) {
+    uint32_t known = seen->keys.count;
+    return intern(arena, seen, key, strlen(key)) == known;
+}
+
 bool load_run(struct arena *arena, const char *const *operands, uint32_t count, struct run *run,
               text_list *unread) {
     string_list paths = {0};
-    struct interner seen = {0};
+    struct interner named = {0}, seen = {0};
     bool whole = true;
     for (uint32_t i = 0; i < count; i++)
         whole &= add_dump_paths(arena, operands[i], &paths);
-    for (uint32_t i = 0, distinct = 0; i < paths.count; i++) {
+    for (uint32_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i], *error = NULL;
-        if (intern(arena, &seen, path, strlen(path)) < distinct)
-            continue; /* a dump that is named twice is not a recompile */
-        distinct++;
+        if (!is_new(arena, &named, path))
+            continue;
         struct compile *compile = compile_read(arena, path, &error);
-        if (compile)
+        if (compile && !is_new(arena, &seen, key_of(arena, compile)))
+            tv_graph_destroy(compile->graph); /* A copy is no recompile. */
+        else if (compile)
             VEC_PUSH(arena, run->compiles, compile);
         else
             whole = complain("%s: %s", path, error);
         if (!compile && unread)
             VEC_PUSH(arena, *unread, (struct named_text){path, error});
     }
+    if (whole && count && !paths.count)
+        whole = complain("no dump was kept, and this command needs them all");
     run_arrange(arena, run);
     return whole;
 }

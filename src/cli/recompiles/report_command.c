@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 struct options {
     const char *output;
@@ -23,7 +22,7 @@ struct job {
     struct run_report report;
 };
 
-static const tv_graph *graph_of(void *context, size_t index) {
+static tv_graph *graph_of(void *context, size_t index) {
     return ((const struct job *)context)->run.compiles.items[index]->graph;
 }
 
@@ -116,19 +115,11 @@ static void work(struct analysis *analysis, struct answerer *answerer, void *con
 
 /* Only a page replaces a file, so a slip cannot cost a dump or a program. */
 static bool may_write(const char *path) {
-    static const char start[] = "<!doctype html>";
     const char *ending = strrchr(path, '.');
     if (same_text(ending, ".json"))
         return complain("-o %s: only dumps end in .json; the report is an HTML page", path);
-    struct stat file;
-    if (stat(path, &file) != 0 || same_text(ending, ".html") || same_text(ending, ".htm"))
-        return true;
-    char first[sizeof start] = "";
-    FILE *existing = S_ISREG(file.st_mode) ? fopen(path, "r") : NULL;
-    size_t got = existing ? fread(first, 1, sizeof start - 1, existing) : 1;
-    if (existing)
-        fclose(existing);
-    return !got || strcmp(first, start) == 0 ||
+    return same_text(ending, ".html") || same_text(ending, ".htm") ||
+           file_is_standard_output(path) || file_is_empty_or_has(path, "<!doctype html>") ||
            complain("-o %s: it exists and is no HTML page, so it is left alone", path);
 }
 
@@ -142,11 +133,14 @@ static enum exit_code write_page(struct job *job) {
     if (run_bounded(job->arena, &task, &text) != EXIT_FINE)
         return EXIT_ERROR;
     const char *page = strchr(text, '\n') + 1;
-    if (!file_replace(output, page, strlen(page))) {
+    bool is_printed = file_is_standard_output(output);
+    if (is_printed) {
+        fputs(page, stdout);
+    } else if (!file_replace(output, page, strlen(page))) {
         complain("cannot write %s: %s", output, strerror(errno));
         return EXIT_ERROR;
     }
-    fwrite(text, 1, (size_t)(page - text), stdout);
+    fwrite(text, 1, (size_t)(page - text), is_printed ? stderr : stdout);
     return EXIT_FINE;
 }
 

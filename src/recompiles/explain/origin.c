@@ -29,19 +29,8 @@ bool step_is_branch(const tv_graph *graph, const struct step *step) {
            term_value(&graph->terms, step->compiled).kind == VALUE_BOOL;
 }
 
-static bool is_in_pytorch(const tv_frame *frame) {
-    return frame->file && strstr(frame->file, "-packages/torch/");
-}
-
 bool guard_note_says(const struct guard *guard, const char *words) {
     return guard->condition && guard->condition->reason && strstr(guard->condition->reason, words);
-}
-
-const tv_frame *users_frame(struct stack stack) {
-    for (size_t i = stack.depth; i-- > 0;)
-        if (!is_in_pytorch(&stack.frames[i]))
-            return stack.frames[i].file ? &stack.frames[i] : NULL;
-    return stack.depth ? &stack.frames[stack.depth - 1] : NULL;
 }
 
 static bool is_small_int(struct value value) {

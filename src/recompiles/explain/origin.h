@@ -19,8 +19,6 @@ struct origin origin_of_guard(struct analysis *analysis, const struct call *call
 bool step_is_binding(const tv_graph *graph, const struct step *step);
 bool step_is_decision(const tv_graph *graph, const struct step *step);
 bool step_is_branch(const tv_graph *graph, const struct step *step);
-/* The innermost frame outside PyTorch, or NULL. */
-const tv_frame *users_frame(struct stack stack);
 bool guard_note_says(const struct guard *guard, const char *words);
 
 #endif

@@ -202,6 +202,39 @@ static bool try_unconfirmed(struct round *r) {
     return false;
 }
 
+static bool is_met_earlier(struct round *r, formula_id formula) {
+    for (uint32_t i = 0; i < r->earlier.count; i++) {
+        space_move_to(&r->map->space, r->earlier.items[i]);
+        if (space_evaluate(&r->map->space, formula) == TRUTH_TRUE)
+            return true;
+    }
+    return false;
+}
+
+/* Where a relation rounds is known only from a call on each side of one of its jumps. */
+static bool try_jumps(struct round *r) {
+    struct space *space = &r->map->space;
+    struct term_walk walk = {0};
+    for (const struct site *site = r->map->sites.items;
+         site < r->map->sites.items + r->map->sites.count; site++)
+        for (uint32_t i = 0; i < site->inputs.count && !site->has_step_axis; i++)
+            if (site->terms[i])
+                term_walk_add(r->map->analysis->arena, &walk, space->terms, site->terms[i]);
+    struct choice choice = choice_within(r, r->map->sizes_box, r->map->asked);
+    bool has_aim = false;
+    for (uint32_t i = 0; i < 2 * walk.terms.count; i++) {
+        struct node node = term_node(space->terms, walk.terms.items[i / 2]);
+        if (node.op != OP_FLOORDIV)
+            continue;
+        int64_t last = int_small_value(term_value(space->terms, node.arg[1]).num) - 1;
+        term_id rest = term_make(space->terms, OP_MOD, node.arg[0], node.arg[1], 0);
+        formula_id at_jump = formula_compare(space, rest, OP_EQ, i % 2 ? last : 0);
+        if (!is_met_earlier(r, at_jump) && (choice.point || choice_begin(&choice) == ANSWER_FOUND))
+            has_aim |= choice_prefer(&choice, at_jump);
+    }
+    return has_aim && go_on(r, &choice);
+}
+
 /* How many trials have passed since one first entered a graph. */
 static uint32_t idle_trials(const struct site_map *map, struct id_set *entered) {
     uint32_t latest = 0;
@@ -277,7 +310,7 @@ void warm_up_decide(struct warm_up *w, double seconds) {
     if (is_cut_short(w, &entered))
         return;
     if (aim_at_miss(&r) || w->state == WARM_UP_NO_ANSWER || (is_second && try_unconfirmed(&r)) ||
-        try_far(&r) || try_unconfirmed(&r) ||
+        try_far(&r) || try_unconfirmed(&r) || try_jumps(&r) ||
         (is_second && try_any(&r, w->map.sizes_box, w->map.asked))) {
         w->state = is_idle && w->state == WARM_UP_GOES_ON ? WARM_UP_NO_PROGRESS : w->state;
         return;

@@ -59,8 +59,4 @@ static inline double compile_cost(const struct compile *compile) {
     return compile->record.seconds + compile->backward_seconds;
 }
 /* Either may be NULL. */
-static inline bool same_text(const char *a, const char *b) {
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
 #endif

@@ -61,7 +61,7 @@ static void write_json(struct page *page, const void *subject) {
     struct text out = {.arena = &page->arena};
     json_begin(&out, NULL, '{');
     json_put_string(&out, "file", report->options.file ? report->options.file : "");
-    json_put_string(&out, "verdict", tv_verdict_name(verdict));
+    json_put_string(&out, "verdict", verdict_word(result));
     json_put_integer(&out, "steps", checked ? report->graph->steps.count : 0);
     json_put_integer(&out, "skipped", checked ? (int64_t)result_skipped_count(result) : 0);
     json_begin(&out, "undecided", '[');
@@ -73,6 +73,7 @@ static void write_json(struct page *page, const void *subject) {
     else if (verdict == TV_DIVERGES && result_wrong_run(result))
         write_run(&out, result_wrong_run(result));
     if (checked) {
+        write_findings_json(&out, report);
         write_code_json(&out, report);
         write_observation(&out, &report->graph->observation);
     }

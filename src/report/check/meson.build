@@ -1,6 +1,7 @@
 library_sources += files(
   'code.c',
   'divergence.c',
+  'findings.c',
   'json.c',
   'observation.c',
   'place.c',

@@ -69,6 +69,10 @@ void write_wrong_run(struct page *page, const struct report *report) {
     write_origin(page, run->stack, run->node);
     if (run->node && !run->is_narrowed)
         say(page, "    The search did not narrow it down, so the cause may be an earlier node.\n");
+    if (run->is_of_rest)
+        say(page,
+            "    The nodes after an accepted difference were compiled by themselves, and given "
+            "eager's values.\n");
     if (run->stage)
         say(page, "\nStage: %s\n", run->stage);
     write_heading(page, "Model:");
@@ -121,10 +125,13 @@ void write_counterexample_run(struct page *page, const struct report *report) {
     say(page, "\n");
 }
 
-void say_what_was_compared(struct page *page, const struct observation *seen) {
+void say_what_was_compared(struct page *page, const tv_graph *graph) {
+    const struct observation *seen = &graph->observation;
     if (seen->calls) {
         say(page, "; %s eager on a sample of ",
-            observed_fault(seen) ? "differs from" : "agrees with");
+            observed_fault(seen)              ? "differs from"
+            : graph->set_aside.has_difference ? "but for what is accepted, agrees with"
+                                              : "agrees with");
         say_count(page, seen->calls, "input");
         say(page, "%s", seen->has_gradients ? ", with gradients" : "");
     }

@@ -49,6 +49,12 @@ void write_code_doubts(struct page *page, const struct report *report, uint32_t 
 void say_what_code_was_proved(struct page *page, const struct report *report);
 void write_code_json(struct text *out, const struct report *report);
 
+/* findings.c */
+/* The verdict's name, or "accepted" where all is proved but the accepted findings. */
+const char *verdict_word(const tv_result *result);
+void write_accepted(struct page *page, const struct report *report);
+void write_findings_json(struct text *out, const struct report *report);
+
 /* json.c */
 void write_model_json(struct text *out, const tv_graph *graph, const struct value *model);
 
@@ -58,7 +64,7 @@ void write_wrong_run_blame(struct page *page, const struct report *report);
 void write_other_layout(struct page *page, const struct report *report);
 void write_counterexample_run(struct page *page, const struct report *report);
 /* On the summary's line. */
-void say_what_was_compared(struct page *page, const struct observation *seen);
+void say_what_was_compared(struct page *page, const tv_graph *graph);
 
 /* stats.c */
 void write_stats(struct page *page, const tv_result *result);

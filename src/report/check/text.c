@@ -36,7 +36,7 @@ static void write_summary(struct page *page, const struct report *report) {
     const tv_description *description = &report->graph->description;
     if (report->options.file)
         say(page, "%s: ", report->options.file);
-    say_styled(page, styles[result->verdict], tv_verdict_name(result->verdict));
+    say_styled(page, styles[result->verdict], verdict_word(result));
     say(page, ": %s", description->name ? description->name : "graph");
     if (description->id)
         say(page, " (%s)", description->id);
@@ -45,7 +45,7 @@ static void write_summary(struct page *page, const struct report *report) {
         return;
     }
     say(page, ", ");
-    say_count(page, report->graph->steps.count, "step");
+    say_count(page, report->graph->steps.count - report->graph->set_aside.steps, "step");
     say(page, "%s", result->verdict == TV_VALID ? " proved" : "");
 }
 
@@ -85,7 +85,7 @@ static void write_caveats(struct page *page, const struct report *report) {
     write_skips(page, report);
     if (graph->incomplete & TV_GUARDS && !graph->unchecked)
         say(page, "; its guards were never built, so it covers no input");
-    say_what_was_compared(page, &graph->observation);
+    say_what_was_compared(page, graph);
     say(page, "\n");
 }
 
@@ -252,9 +252,11 @@ void write_report(struct page *page, const struct report *report) {
     }
     write_summary(page, report);
     write_caveats(page, report);
+    write_accepted(page, report);
     if (result->verdict == TV_DEAD)
         write_dead(page, report);
-    for (uint32_t i = 0; i < result->broken_assumptions.count; i++)
+    for (uint32_t i = 0; i < result->broken_assumptions.count && !report->graph->set_aside.is_dead;
+         i++)
         write_broken_assumption(page, report, &result->broken_assumptions.items[i]);
     write_doubts(page, report);
     write_gaps(page, report);

@@ -1,0 +1,1 @@
+cli_sources += files('accept_command.c', 'occurrences.c')
