@@ -60,6 +60,7 @@ void observation_read(struct json_reader *json, tv_graph *graph) {
         return;
     struct observation seen = {.calls = (size_t)json_count(json, section, "calls")};
     seen.has_gradients = json_flag(json, section, "gradients");
+    seen.has_rest = json_flag(json, section, "rest_compared");
     const cJSON *left_out = json_array(json, section, "left_out"), *each;
     cJSON_ArrayForEach(each, left_out) {
         if (!json_expect_object(json, each))
@@ -124,6 +125,8 @@ void observation_write(struct text *out, const struct observation *seen) {
     json_begin(out, COMPARISON_KEY, '{');
     json_put_integer(out, "calls", (int64_t)seen->calls);
     json_put_flag(out, "gradients", seen->has_gradients);
+    if (seen->has_rest)
+        json_put_flag(out, "rest_compared", true);
     json_begin(out, "left_out", '[');
     for (uint32_t i = 0; i < seen->left_out.count; i++) {
         json_begin(out, NULL, '{');

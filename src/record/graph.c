@@ -250,6 +250,7 @@ tv_status graph_observe(tv_graph *graph, const struct observation *observation) 
     graph->observation =
         (struct observation){.calls = observation->calls,
                              .has_gradients = observation->has_gradients,
+                             .has_rest = observation->has_rest,
                              .difference = copy_run(graph, observation->difference),
                              .counterexample = copy_run(graph, observation->counterexample)};
     for (uint32_t i = 0; i < observation->further.count; i++)

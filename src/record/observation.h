@@ -74,6 +74,7 @@ struct paired_run {
 struct observation {
     size_t calls; /* how many inputs were compared */
     bool has_gradients;
+    bool has_rest; /* what comes after the last of the differences was compared too */
     VEC(struct skip) left_out;
     const struct paired_run *difference;     /* or NULL */
     VEC(const struct paired_run *) further;  /* found by looking past an accepted difference */

@@ -13,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum mode { MODE_RAISE, MODE_STRICT, MODE_WARN, MODE_RECORD, MODE_COUNT };
+enum mode { MODE_RAISE, MODE_STRICT, MODE_WARN, MODE_RECORD, MODE_FALLBACK, MODE_COUNT };
 
 struct tv_session {
     enum mode mode;
@@ -43,7 +43,7 @@ static void read_timeout(tv_session *session, const char *name, double seconds_p
 }
 
 tv_session *tv_session_from_environment(void) {
-    static const char *const modes[MODE_COUNT] = {"1", "strict", "warn", "record"};
+    static const char *const modes[MODE_COUNT] = {"1", "strict", "warn", "record", "fallback"};
     const char *mode = variable("TV_CHECK"), *root = variable("TV_CHECK_DIR");
     tv_session *session = mode && strcmp(mode, "0") != 0 ? calloc(1, sizeof *session) : NULL;
     if (!session)
@@ -53,7 +53,8 @@ tv_session *tv_session_from_environment(void) {
     if (session->mode == MODE_COUNT) {
         session->mode = MODE_RAISE;
         snprintf(session->complaint, sizeof session->complaint,
-                 "TV_CHECK=%.40s is not 0, 1, strict, warn or record; taking it as 1", mode);
+                 "TV_CHECK=%.40s is not 0, 1, strict, fallback, warn or record; taking it as 1",
+                 mode);
     }
     snprintf(session->root, sizeof session->root, "%s", root ? root : "tv-dumps");
     read_timeout(session, "TORCHDYNAMO_TRANSLATION_VALIDATION_TIMEOUT", 1e-3);

@@ -60,7 +60,7 @@ def autoload() -> None:
         from .runner.ledger import show_at_exit
 
         activate()
-        show_at_exit(os.getpid())
+        show_at_exit()
     if os.environ.get("TV_CHECK_CANARY", "") not in ("", "0"):
         from .canary.start import start
 

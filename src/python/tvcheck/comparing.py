@@ -48,6 +48,8 @@ def compare(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> watch
             record.count(done)
             record.keep("difference", subject, done, origin=origin)
             validation.judge_comparison(record)
+            if run.graphs[-1].accepted:
+                notices.warn("tvcheck.compare left out what comes after an accepted difference")
     return run
 
 

@@ -1,16 +1,18 @@
 """Holds each test to the graphs that it compiled, and sums them up at the end."""
 
+import contextlib
+import json
+import os
 import shlex
 import sys
 from collections.abc import Generator, Sequence
-from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 import pytest
 
 from . import TranslationValidationError, watching
 from .patching import activation
-from .runner import checker, ledger, settings
+from .runner import checker, ledger, notices, settings
 from .runner.ledger import counted
 from .watching import Graph
 
@@ -29,17 +31,22 @@ class _Row(NamedTuple):
     skipped: int
     is_rejected: bool
     not_compared: list[str]
+    accepted: list[str]
 
 
 class Session:
     def __init__(self, config: pytest.Config) -> None:
+        stack = contextlib.ExitStack()
+        config.add_cleanup(stack.close)
+        try:
+            stack.enter_context(_ini_settings(config))
+        except ValueError as error:
+            raise pytest.UsageError(f"the ini option tv_check_{error}") from None
         try:
             if settings.read().checks:
                 checker.output_of(["--version"])
         except (checker.CheckerError, OSError) as error:
             raise pytest.UsageError(f"--tv-check cannot run the checker: {error}") from None
-        stack = ExitStack()
-        config.add_cleanup(stack.close)
         self._run = stack.enter_context(watching.watch())
         self._unreported: list[_Row] = []
         self._rows: list[_Row] = []
@@ -75,8 +82,13 @@ class Session:
             stopped = error
         finally:
             graphs = self._take_graphs(item.nodeid)
+            item.user_properties.extend(  # for --junitxml
+                (f"tv-check {graph.verdict}", notices.printable(f"{graph}\n{graph.report}"))
+                for graph in graphs
+                if graph.verdict not in ("valid", "recorded")
+            )
         if rejected := list(filter(None, (_rejection(graph, options) for graph in graphs))):
-            pytest.fail("\n\n".join(rejected), pytrace=False)
+            pytest.fail("\n\n".join(map(notices.printable, rejected)), pytrace=False)
         if stopped is not None:
             raise stopped
         return graphs
@@ -86,11 +98,20 @@ class Session:
         del self._run.graphs[: len(graphs)]
         for graph in graphs:
             detail = graph.report if graph.verdict == "unchecked" else str(graph.dump or "")
-            counts = graph.steps, graph.skipped
             is_rejected = _rejection(graph, settings.read()) is not None
             left_out = [] if is_rejected else list(graph.not_compared)
             self._unreported.append(
-                _Row(test, graph.verdict, str(graph), detail, *counts, is_rejected, left_out)
+                _Row(
+                    test,
+                    graph.verdict,
+                    str(graph),
+                    detail,
+                    graph.steps,
+                    graph.skipped,
+                    is_rejected,
+                    left_out,
+                    list(graph.accepted),
+                )
             )
         return graphs
 
@@ -118,12 +139,40 @@ class Session:
         terminalreporter.section("tv-check")
         for row in self._rows:
             if row.verdict not in ("valid", "recorded"):
-                terminalreporter.line(f"{row.test}\n    {row.title}\n    {row.detail}".rstrip())
+                lines = f"{row.test}\n    {row.title}\n    {row.detail}".rstrip()
+                terminalreporter.line(notices.printable(lines))
+        for line in _absent_findings({each for row in self._rows for each in row.accepted}):
+            terminalreporter.line(notices.printable(line))
         for line in ledger.not_compared(row.not_compared for row in self._rows):
             terminalreporter.line(line)
         terminalreporter.line(_totals(self._rows))
         for reason in self._off:
             terminalreporter.line(f"validation could not be switched on: {reason}", red=True)
+
+
+def _ini_settings(config: pytest.Config) -> contextlib.AbstractContextManager[None]:
+    def option(name: str, variable: str) -> Any:
+        return None if os.environ.get(variable) else config.getini(f"tv_check_{name}") or None
+
+    mode = option("mode", "TV_CHECK")
+    return settings.overridden(
+        "raise" if mode in ("0", "1") else mode,
+        fail_on=option("fail_on", "TV_CHECK_FAIL_ON"),
+        compare=option("compare", "TV_CHECK_COMPARE"),
+    )
+
+
+def _absent_findings(met: set[str]) -> list[str]:
+    if (path := settings.accepted_file()) is None or not settings.read().checks:
+        return []
+    try:
+        return [
+            f"the accepted finding {each['id']} did not occur: {each.get('what', '')}"
+            for each in json.loads(path.read_bytes())["findings"]
+            if each["id"] not in met
+        ]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        return [f"{path} cannot be read: {notices.describe(error)}"]
 
 
 def _why_off() -> list[str]:
@@ -148,7 +197,7 @@ def _rejection(graph: Graph, options: settings.Settings) -> str | None:
     if objection is None:
         return None
     report = f"{graph}: {graph.report}" if graph.verdict == "unchecked" else graph.report
-    return report + (f"\n\nThe dump is {graph.dump}" if graph.dump else "") + objection
+    return report + ledger.about_dump(graph.dump, graph.finding) + objection
 
 
 def _too_many(recompiles: Sequence[Graph], limit: int) -> str:

@@ -10,7 +10,7 @@ from typing import Literal
 from .patching import activation
 from .runner import events, notices, settings
 
-Verdict = Literal["valid", "diverges", "dead", "unknown", "unchecked", "recorded"]
+Verdict = Literal["valid", "accepted", "diverges", "dead", "unknown", "unchecked", "recorded"]
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,9 @@ class Graph:
     not_compared: tuple[str, ...] = field(default=(), repr=False)
     differs: str | None = field(default=None, repr=False)
     accesses: int = field(default=0, repr=False)  # loads and stores of generated code, checked
+    # The identities of what refutes it, and of the findings that were let pass.
+    finding: str | None = field(default=None, repr=False)
+    accepted: tuple[str, ...] = field(default=(), repr=False)
 
     @property
     def is_recompile(self) -> bool:
@@ -171,4 +174,6 @@ def _graph(checked: events.Checked) -> Graph:
         not_compared=checked.not_compared,
         differs=checked.differs,
         accesses=answer.get("accesses", 0),
+        finding=checked.result.finding,
+        accepted=checked.result.accepted,
     )

@@ -57,7 +57,8 @@ void write_findings_json(struct text *out, const struct report *report) {
     const tv_description *about = &report->graph->description;
     json_begin(out, "graph", '{');
     json_put_string(out, "id", about->id);
-    write_frame_json(out, &(tv_frame){about->file, about->line, about->name});
+    write_frame_json(
+        out, &(tv_frame){.file = about->file, .line = about->line, .function = about->name});
     json_end(out, '}');
     struct finding finding = finding_of(out->arena, report->result);
     if (finding.id)

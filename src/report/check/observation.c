@@ -127,7 +127,9 @@ void write_counterexample_run(struct page *page, const struct report *report) {
 
 void say_what_was_compared(struct page *page, const tv_graph *graph) {
     const struct observation *seen = &graph->observation;
-    if (seen->calls) {
+    if (graph->set_aside.has_difference && !observed_fault(seen) && !seen->has_rest) {
+        say(page, "; not compared: what comes after an accepted difference");
+    } else if (seen->calls) {
         say(page, "; %s eager on a sample of ",
             observed_fault(seen)              ? "differs from"
             : graph->set_aside.has_difference ? "but for what is accepted, agrees with"

@@ -1,15 +1,16 @@
 """Narrows a difference down: to a small input, the first node and the first stage that show it."""
 
 import time
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Container, Sequence
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from . import corners, isolation, modes, windows
 from .captured import Captured
+from .made_up import Model, numbers_of
 from .outcome import Gradients
-from .runs import Run, Runner
-from .trial import Difference, RejectedError, Trial
+from .runs import Run, Runner, left_out
+from .trial import REJECTED, Difference, RejectedError, Trial
 
 _SHRINKING_ROUNDS = 6
 _SHRINKING_SECONDS = 3.0
@@ -41,9 +42,17 @@ def _fails_alike(a: Run, b: Run) -> bool:
 class Search:
     """Each question compiles a window of the graph, in a process of its own."""
 
-    def __init__(self, runner: Runner, graph: Captured, run: Run, seconds: float) -> None:
+    def __init__(
+        self,
+        runner: Runner,
+        graph: Captured,
+        run: Run,
+        seconds: float,
+        without: Container[Any] = (),
+    ) -> None:
+        """The nodes in `without` are never compiled: the others get eager's values for them."""
         self._runner, self._graph, self._model = runner, graph, run.model
-        self._operations = windows.operations(graph)
+        self._operations = [each for each in windows.operations(graph) if each not in without]
         self._deadline = time.monotonic() + seconds
         self._has_doubt = False  # Some window could not be compiled or run.
         self._is_of_gradients = run.fault is not None and run.fault.part.role == "gradient"
@@ -84,7 +93,7 @@ class Search:
 
     def _differs(self, start: int, end: int, backend: dict[str, Any]) -> bool:
         def job(send: isolation.Send) -> None:
-            with _compiling_afresh():
+            with compiling_afresh():
                 self._try(self._operations[start:end], backend, send)
 
         ending = isolation.run(job, self._runner.patience)
@@ -93,21 +102,32 @@ class Search:
 
     def _try(self, inside: Sequence[Any], backend: dict[str, Any], send: isolation.Send) -> None:
         window = windows.Window(self._runner.subject, self._graph, inside)
-        gradients = Gradients(may_compile=_ANY_NUMBER) if self._is_of_gradients else None
-        for inputs in self._runner.calls(self._model):
-            try:
-                subject = window.subject(inputs, backend)
-                is_made_up = self._model is not None
-                trial = Trial(
-                    subject, subject.inputs, is_made_up, gradients, _PATIENCE, lambda _: send(None)
-                )
-                send(trial.run().difference.is_fault)
-            except (RejectedError, IndexError):
-                continue
-            return
+        run = try_window(
+            self._runner, window, self._model, backend, self._is_of_gradients, lambda _: send(None)
+        )
+        if run.tried is not None:
+            send(run.fault is not None)
 
 
-def _compiling_afresh() -> ExitStack:
+def try_window(
+    runner: Runner,
+    window: windows.Window,
+    model: Model | None,
+    backend: dict[str, Any],
+    with_gradients: bool,
+    between: Callable[[bool], None],
+) -> Run:
+    """For a forked process that is `compiling_afresh`."""
+    gradients = Gradients(may_compile=_ANY_NUMBER) if with_gradients else None
+    for inputs in runner.calls(model):
+        with suppress(RejectedError, IndexError):
+            subject = window.subject(inputs, backend)
+            trial = Trial(subject, subject.inputs, model is not None, gradients, _PATIENCE, between)
+            return Run(model, list(map(numbers_of, runner.subject.sources, inputs)), trial.run())
+    return left_out(model, REJECTED)
+
+
+def compiling_afresh() -> ExitStack:
     import torch._functorch.config
     import torch._inductor.config
 

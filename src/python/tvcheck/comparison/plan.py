@@ -1,13 +1,14 @@
 """Decides what is run for a graph that has been checked, and adds what is seen to its dump."""
 
 import dataclasses
+import json
 import re
 import time
 from typing import Any
 
 from ..claims.trace import Trace
 from ..runner import checker
-from ..runner.settings import Settings
+from ..runner.settings import Settings, accepted_file
 from . import (
     blame,
     corners,
@@ -19,6 +20,8 @@ from . import (
     small_sizes,
     whole,
 )
+from .beyond import Beyond
+from .made_up import Model
 from .outcome import Gradients
 from .record import SWITCHED_OFF, Json, Record
 from .runs import Run, Runner, left_out
@@ -30,6 +33,7 @@ _CORNERS_SHARE, _CORNERS_SECONDS = 0.15, 2.0
 # call, or that many bytes. Few elements of an input can be much work, as tokens are.
 _CORNER_GROWTH, _CORNER_BYTES = 1.25, 32 << 20
 _SEARCH_IN_TIMEOUTS = 12
+_MOST_ACCEPTED = 8
 _CHEAP_BYTES = 256 << 20
 _DECIDED_BY_DATA = re.compile(r"(u|zuf|takes_branch_)\d+")
 _NO_FORK = "for want of a forked process, which cannot use an accelerator"
@@ -86,8 +90,8 @@ class _Plan:
         for worst in (faults or [run for run in runs if run.difference])[:1]:
             self._keep("difference", worst)  # The search may fail.
         if faults:
-            self._narrow(faults[0])
-        elif (first := runs[0].tried) is not None and (later := first.uncompiled_backwards):
+            self._look_past(self._narrow(faults[0]))
+        if (first := runs[0].tried) is not None and (later := first.uncompiled_backwards):
             with modes.apart_from_job(self._subject.accelerators):
                 self._trace.deferred = deferred.defer(self._subject, later, self._trace.shape_env())
 
@@ -99,34 +103,59 @@ class _Plan:
             return [runner.here(), *[left_out({}, f"other inputs, {_NO_FORK}")] * wants_all]
         if not wants_all:
             return runner.forked([None]) if self._subject.needs_fork else [runner.here()]
-        # The empty model is the traced call with other data. It costs the most, so it comes last.
-        models = [None, *corners.varied(self._subject, self._dump), {}]
         traced = memory.needed(self._subject, self._subject.inputs).computed
         runner = dataclasses.replace(
             runner, most_computed=max(_CORNER_BYTES, _CORNER_GROWTH * traced)
         )
-        return runner.forked(models, max(_CORNERS_SECONDS, _CORNERS_SHARE * runner.compile_seconds))
+        seconds = max(_CORNERS_SECONDS, _CORNERS_SHARE * runner.compile_seconds)
+        return runner.forked(self._models(), seconds)
 
-    def _narrow(self, run: Run) -> None:
+    def _models(self) -> list[Model | None]:
+        if self._options.compares != "all":
+            return [None]
+        # The empty model is the traced call with other data. It costs the most, so it comes last.
+        return [None, *corners.varied(self._subject, self._dump), {}]
+
+    def _look_past(self, first: Run) -> None:
+        if (graph := self._subject.graph) is None or accepted_file() is None:
+            return
+        beyond = Beyond(self._runner, graph, _SEARCH_IN_TIMEOUTS * self._options.timeout)
+        fault = first.fault
+        for _ in range(_MOST_ACCEPTED):
+            if fault is None or not self._is_all_accepted():
+                break
+            run = beyond.next_fault(fault, self._models())
+            if run is not None:
+                self._keep("further", run, is_of_rest=beyond.is_alone)
+            fault = run and run.fault
+            self._record.has_rest = fault is None
+        else:
+            beyond.left_out.add(f"what comes after {_MOST_ACCEPTED} accepted differences")
+        self._record.left_out.update(sorted(beyond.left_out))
+
+    def _is_all_accepted(self) -> bool:
+        dump = dict(self._dump)
+        self._record.add_to(dump)
+        return not checker.check(json.dumps(dump).encode(), self._options).is_refuted
+
+    def _narrow(self, run: Run) -> Run:
         runner, subject, graph = self._runner, self._subject, self._subject.graph
         if not runner.can_fork or not self._options.bisects or graph is None:
-            return
+            return run
         run = blame.shrink(runner, self._dump, run)
         self._keep("difference", run)
         if (fault := run.fault) is None or fault.stage == "shape rule":
-            return
+            return run
         if subject.is_whole:
             whole.blame_export(runner, graph, run)
         elif subject.backend is not None:
             seconds = _SEARCH_IN_TIMEOUTS * self._options.timeout
             blame.Search(runner, graph, run, seconds).narrow(fault, subject.backend)
         self._keep("difference", run)
+        return run
 
-    def _keep(self, name: str, run: Run) -> None:
-        subject = self._subject
-        self._record.keep(
-            name, subject, run, is_made_up=subject.has_made_up_data, ids=self._trace.node_ids
-        )
+    def _keep(self, name: str, run: Run, is_of_rest: bool = False) -> None:
+        self._record.keep(name, self._subject, run, is_of_rest=is_of_rest, ids=self._trace.node_ids)
 
     def confirm(self, answer: dict[str, Any]) -> None:
         """A refuted graph may write anywhere, so only a forked process runs it."""

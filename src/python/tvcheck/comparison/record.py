@@ -21,8 +21,9 @@ class Record:
     graph: Json  # as in a dump
     calls: int = 0
     has_gradients: bool = False
+    has_rest: bool = False  # What comes after the last difference was compared too.
     left_out: Counter[str] = field(default_factory=Counter)
-    runs: Json = field(default_factory=dict)  # `difference` and `counterexample`
+    runs: Json = field(default_factory=dict)  # `difference`, `further` and `counterexample`
     # For the report of this process alone:
     contents: str = ""
     warning: str | None = None
@@ -42,7 +43,7 @@ class Record:
         subject: Subject,
         run: Run,
         *,
-        is_made_up: bool = False,
+        is_of_rest: bool = False,
         ids: Mapping[str, int] | None = None,
         origin: Origin | None = None,
     ) -> None:
@@ -65,7 +66,8 @@ class Record:
             "wrong_values": found.wrong_values,
             "first_wrong": str(found.first_wrong) if found.first_wrong else None,
             "model": _model(subject, run, node),
-            "made_up": is_made_up or run.model is not None,
+            "made_up": subject.has_made_up_data or run.model is not None,
+            "rest_alone": is_of_rest or None,
             "node": origin.node,
             "stage": found.stage,
             "stack": Stacks(function).of(_at_users_line(origin)),
@@ -75,7 +77,8 @@ class Record:
             "narrowed": found.is_narrowed,
             "at": (ids or {}).get(graph.original_names.get(last, "")) if graph else None,
         }
-        self.runs[name] = {key: value for key, value in fields.items() if value is not None}
+        kept = {key: value for key, value in fields.items() if value is not None}
+        self.runs[name] = [*self.runs.get(name, ()), kept] if name == "further" else kept
         self.contents = found.contents
 
     @property
@@ -84,7 +87,12 @@ class Record:
 
     def add_to(self, dump: Json) -> None:
         left_out = [{"reason": reason, "count": count} for reason, count in self.left_out.items()]
-        optional = {"gradients": self.has_gradients, "left_out": left_out, **self.runs}
+        optional = {
+            "gradients": self.has_gradients,
+            "rest_compared": self.has_rest,
+            "left_out": left_out,
+            **self.runs,
+        }
         dump["comparison"] = {"calls": self.calls} | {x: y for x, y in optional.items() if y}
         if self.is_refuted:  # An earlier reader would call it valid.
             dump["requires"] = ["comparison"]

@@ -26,7 +26,7 @@ def excuse(runner: Runner, dump: Json, answer: Json, options: Settings, record: 
     ]
     skipped = [*dump.get("skipped", ()), {"reason": _SKIPPED, "count": 1}]
     narrowed = dump | {"steps": steps, "skipped": skipped}
-    if checker.check(json.dumps(narrowed).encode(), options).verdict not in ("valid", "unknown"):
+    if checker.check(json.dumps(narrowed).encode(), options).is_refuted:
         return False
     sizes = [
         each["source"]

@@ -47,6 +47,8 @@ class Subject:
     is_late: bool = False  # its backward graph has just been compiled
     # Tensors that are no inputs, and whose gradients are compared too. `sources` ends with theirs.
     parameters: tuple[Any, ...] = ()
+    # Whether a part of the outcome may differ, because an accepted difference flows into it.
+    excuses: Callable[[Any], bool] = lambda _: False
 
     @property
     def restrides(self) -> bool:

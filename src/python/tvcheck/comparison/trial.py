@@ -90,7 +90,8 @@ class Trial:
         tried.difference.compiled = _summary(compiled)
         if subject.is_whole and graph is not None:
             failed_node, broken = graph.failed_node, graph.broken_rules
-        suspect = self._worst(list(_suspects(eager, compiled)), gradients, tried)
+        found = [each for each in _suspects(eager, compiled) if not subject.excuses(each.part)]
+        suspect = self._worst(found, gradients, tried)
         if suspect is not None:
             tried.difference = _describe(suspect)
             self._place(tried.difference, failed_node, broken)

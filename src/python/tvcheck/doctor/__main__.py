@@ -84,6 +84,7 @@ if __name__ == "__main__":
         os.environ.update(
             TV_CHECK_DIR=f"{folder}/dumps",
             TV_CHECK_TIMEOUT="60",
+            TV_CHECK_ACCEPTED="0",
             TORCHINDUCTOR_CACHE_DIR=f"{folder}/cache",
             TORCHINDUCTOR_COMPILE_THREADS="1",
             TORCHINDUCTOR_FX_GRAPH_CACHE="1",

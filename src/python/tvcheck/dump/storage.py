@@ -1,6 +1,7 @@
 """Numbers dumps, and writes them to a folder that no other process uses."""
 
 import functools
+import gzip
 import itertools
 import json
 import os
@@ -19,22 +20,26 @@ _RANK_VARIABLES = ("RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID", "
 _numbers = itertools.count()
 
 
-def write(content: bytes, root: Path, title: str) -> Path:
+def write(content: bytes, root: Path, title: str, compresses: bool) -> Path:
     folder = _run_folder(root, os.getpid(), rank() or 0)
     stem = re.sub(r"[^\w.-]+", "_", title)[:60]
-    path = folder / f"{next(_numbers):04}-{stem}.json"
-    files.write_whole(path, content)
+    path = folder / f"{next(_numbers):04}-{stem}.json{'.gz' * compresses}"
+    rewrite(path, content)
     return path
+
+
+def rewrite(path: Path, content: bytes) -> None:
+    files.write_whole(path, gzip.compress(content, 6) if path.suffix == ".gz" else content)
 
 
 @contextmanager
 def amending(path: Path) -> Iterator[dict[str, Any]]:
     """For what is learnt of a graph after its dump was written."""
-    content = path.read_bytes()
+    content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
     dump = json.loads(content)
     yield dump
     if (amended := json.dumps(dump, allow_nan=False).encode()) != content:
-        files.write_whole(path, amended)
+        rewrite(path, amended)
 
 
 def rank() -> int | None:

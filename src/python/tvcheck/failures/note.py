@@ -6,7 +6,7 @@ from pathlib import Path
 from .. import TranslationValidationError
 from ..claims.trace import lookup
 from ..program.inputs import Json
-from ..runner import checker, ledger, notices, settings, validation
+from ..runner import announcing, checker, ledger, notices, settings, validation
 from . import question, tracebacks
 from .attempt import Attempt
 from .findings import Findings
@@ -35,7 +35,7 @@ def report(attempt: Attempt, error: Exception) -> None:
     if checked.result is None:
         return
     if checked.result.verdict == "diverges":
-        validation.announce(checked)
+        announcing.announce(checked)
     try:
         note = _diagnose(saved)
     except (OSError, checker.CheckerError) as fault:

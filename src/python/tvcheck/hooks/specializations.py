@@ -19,7 +19,7 @@ from ..claims.trace import Trace, finished, lookup
 from ..dump.entry import Entry, dimensions
 from ..patching import versions
 from ..patching.handlers import Steps, around, within
-from ..runner import validation
+from ..runner import fallback, validation
 
 
 @dataclass
@@ -65,11 +65,16 @@ def within_specialization(general: Trace, shape_env: Any, source: Any, accepts: 
 def around_specialized_backend(current: _Specialization, graph: Any, gm: Any) -> Steps:
     """The verdict comes here, before PyTorch stores the graph."""
     if graph.shape_env is not current.trace.shape_env():
-        return
+        return None
     current.traced = list(map(scalars.example_value, gm.graph.find_nodes(op="placeholder")))
     yield
     part = validation.part_of(current.general, "specialized")
-    validation.validate(current.trace, part, lambda: _entry(current))
+    try:
+        with fallback.possible():
+            validation.validate(current.trace, part, lambda: _entry(current))
+    except fallback.GivenUpError:
+        return torch.compiler.disable(gm.forward)
+    return None
 
 
 @around(_current)

@@ -9,7 +9,8 @@ from typing import Any, Literal, NamedTuple
 
 Function = Callable[..., Any]
 Find = Callable[[Any], Any]
-# Yields where the call goes, and is sent its result. What it returns, unless None, replaces that.
+# Yields where the call goes, and is sent its result or thrown its exception. What it returns,
+# unless None, replaces that.
 Steps = Generator[None, Any, Any]
 
 

@@ -78,6 +78,7 @@ _SKIPPED_GUARDS = _loss("whether skip_guard_eval_unsafe is used")
 _COMPARISON = _loss("the comparison with eager")
 _RECOMPILES = _loss("the causes of recompiles")
 _FAILURES = _loss("notes on failed compiles")
+_FALLBACK = _loss("falling back to eager, in place of which a refuted graph raises")
 
 _SHAPES = "torch.fx.experimental.symbolic_shapes:ShapeEnv."
 _NODE = "torch.fx.experimental.sym_node:SymNode."
@@ -278,5 +279,9 @@ HOOKS = (
     Hook(_SHAPES + "produce_guards_verbose", "self * equalities_inputs", "failures.before_guards",
          _FAILURES),
     Hook(_LATE, "", "failures.within_backward", _FAILURES),
+
+    # Outside the notes, which may be the first to meet a refutation
+    Hook(_CONVERT + "ConvertFrameAssert.__call__", "self frame", "fallback.around_conversion",
+         _FALLBACK),
 )
 # fmt: on

@@ -69,6 +69,13 @@ def inductor_subtracts_input_offsets() -> bool:
     return "storage_offset_relative_to_input_storage" in names
 
 
+def add_guard(method: Any, *arguments: Any) -> None:
+    try:
+        method(*arguments, None)
+    except TypeError:  # Some versions take no stack.
+        method(*arguments)
+
+
 @functools.cache
 def dict_tags_hide_tensors(_setting: object) -> bool:
     """Whether a tensor's guards are skipped while its dict is unchanged, found by trying one."""
@@ -79,8 +86,5 @@ def dict_tags_hide_tensors(_setting: object) -> bool:
     root = torch._C._dynamo.guards.RootGuardManager()
     outer = root.list_getitem_manager(0, "holder", holder, kind)
     inner = outer.dict_getitem_manager("tensor", "tensor", holder["tensor"], kind)
-    try:
-        inner.add_none_match_guard(["never true"], None)
-    except TypeError:  # Some versions take no stack.
-        inner.add_none_match_guard(["never true"])
+    add_guard(inner.add_none_match_guard, ["never true"])
     return bool(root.check([holder]))

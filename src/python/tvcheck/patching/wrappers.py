@@ -112,8 +112,9 @@ def wrap(patch: Patch, original: Function) -> Function:
         try:
             result = original(*args, **kwargs)
         except BaseException as error:
-            run.throw(error)
-            raise
+            if (replacement := run.throw(error)) is None:
+                raise
+            return replacement
         replacement = run.advance(result)
         return result if replacement is None else replacement
 
@@ -145,10 +146,13 @@ class _Run:
             self._patch.fail(self._subject, error)
         return None
 
-    def throw(self, error: BaseException) -> None:
+    def throw(self, error: BaseException) -> Any:
+        """Returns what the generator gives in place of the error, if anything."""
         try:
             self._steps.throw(error)
         except BaseException as raised:
+            if raised is not error and isinstance(raised, StopIteration) and raised.value:
+                return raised.value
             # A generator turns a StopIteration that passes through it into a RuntimeError.
             is_same = raised is error or isinstance(raised, StopIteration)
             if is_same or (isinstance(error, StopIteration) and raised.__cause__ is error):
@@ -157,6 +161,7 @@ class _Run:
                 self._patch.fail(self._subject, raised)
             else:
                 raise
+        return None
 
 
 def _past_our_frames(entry: TracebackType | None) -> TracebackType | None:

@@ -1,33 +1,26 @@
 """The few lines at exit that name the costliest avoidable recompiles."""
 
-import atexit
-import functools
 import os
 import subprocess
 import sys
 from pathlib import Path
 
-from ..runner import checker, settings
+from ..runner import checker, exiting, settings
 
 _SECONDS = 20
+# A process has several if TV_CHECK_DIR changes while it runs.
+_folders: dict[Path, None] = {}
+os.register_at_fork(after_in_child=_folders.clear)
 
 
 def request(folder: Path) -> None:
     if settings.read().checks:
-        _folders(os.getpid())[folder] = None
+        _folders[folder] = None
+        exiting.at_exit(_show)
 
 
-@functools.cache
-def _folders(process: int) -> dict[Path, None]:
-    """A process has several if TV_CHECK_DIR changes while it runs."""
-    atexit.register(_show, process)
-    return {}
-
-
-def _show(process: int) -> None:
-    # A forked child inherits its parent's exit handlers.
-    folders = [str(folder) for folder in _folders(process) if folder.is_dir()]
-    if process != os.getpid() or not folders:
+def _show() -> None:
+    if not (folders := [str(folder) for folder in _folders if folder.is_dir()]):
         return
     try:
         command = [checker.find_program(), "explain", "--brief", *folders]

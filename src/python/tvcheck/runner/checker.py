@@ -12,7 +12,7 @@ import threading
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .settings import Settings
+from .settings import Settings, accepted_file
 
 _PROGRAM = "tv-check"
 _ERROR_STATUS = 2
@@ -36,9 +36,22 @@ class Result(NamedTuple):
     warnings: list[str]
     answer: dict[str, Any]  # all that `--json` printed
 
+    @property
+    def is_refuted(self) -> bool:
+        return self.verdict in ("diverges", "dead")
+
+    @property
+    def finding(self) -> str | None:
+        identity: str | None = self.answer.get("finding", {}).get("id")
+        return identity
+
+    @property
+    def accepted(self) -> tuple[str, ...]:
+        return tuple(each["id"] for each in self.answer.get("accepted", ()))
+
 
 def check(dump: Path | bytes, settings: Settings) -> Result:
-    arguments = ["--json", "--timeout", str(settings.timeout)]
+    arguments = ["--json", "--timeout", str(settings.timeout), f"--accepted={accepted_file() or 0}"]
     if not settings.bisects:
         arguments.append("--no-bisect")
     if isinstance(dump, bytes):
@@ -92,8 +105,10 @@ def _parse(output: bytes, errors: str, status: int) -> Result:
         raise CheckerError(
             f"{_PROGRAM} ended with {ending} and no verdict. {errors}".strip()
         ) from None
-    if result.verdict not in ("valid", "diverges", "dead", "unknown"):
+    if result.verdict not in ("valid", "accepted", "diverges", "dead", "unknown"):
         raise CheckerError(f"{_PROGRAM} refused the dump: {result.report.strip() or errors}")
+    if status == _ERROR_STATUS:  # The file of accepted findings is broken.
+        result.warnings.append(errors.removeprefix(f"{_PROGRAM}: "))
     return result
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .checker import Result
+from .settings import Settings
 
 
 class Checked(NamedTuple):
@@ -35,13 +36,17 @@ class Checked(NamedTuple):
 
     @property
     def differs(self) -> str | None:
-        differs: str | None = self.comparison.get("difference", {}).get("differs")
+        reported = self.result and self.result.answer.get("differs")
+        differs: str | None = reported or self.comparison.get("difference", {}).get("differs")
         return differs
 
     @property
     def is_incomplete(self) -> bool:
         """Whether a graph that will run lacks steps. That of a failed compile never runs."""
         return "incomplete" in self.dump and "failure" not in self.dump
+
+    def objection(self, options: Settings) -> str | None:
+        return options.objection(self.verdict, self.skipped, self.is_incomplete, self.differs)
 
 
 # Called for each graph, before its verdict is raised or shown. One whose verdict is withdrawn

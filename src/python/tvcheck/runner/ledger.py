@@ -1,9 +1,8 @@
 """The verdicts of this process, and the line that sums them up as it ends."""
 
-import atexit
 import contextlib
-import functools
 import os
+import shlex
 import sys
 import threading
 from collections import Counter
@@ -13,7 +12,7 @@ from typing import Any, NamedTuple
 
 from ..dump import storage
 from ..patching import activation, table
-from . import notices, settings
+from . import exiting, notices, settings
 from .events import Checked
 
 _MOST_REASONS = 8
@@ -40,7 +39,7 @@ os.register_at_fork(after_in_child=_rows.clear)
 
 def add(checked: Checked, in_place_of: Row | None = None) -> None:
     verdict = "failed to compile" if "failure" in checked.dump else checked.verdict
-    may_run = verdict in ("valid", "unknown") and settings.read().compares != "0"
+    may_run = verdict in ("valid", "accepted", "unknown") and settings.read().compares != "0"
     left_out = checked.skipped, checked.not_compared if may_run else ()
     row = Row(checked.dump["graph"], checked.path, verdict, _reason(checked), *left_out)
     if in_place_of is None:
@@ -48,7 +47,7 @@ def add(checked: Checked, in_place_of: Row | None = None) -> None:
     else:
         _rows[_rows.index(in_place_of)] = row
     _thread.count += 1
-    show_at_exit(os.getpid())
+    show_at_exit()
 
 
 def count() -> int:
@@ -75,9 +74,19 @@ def label(graph: dict[str, Any]) -> str:
     return f"`{graph['name']}` ({graph['file']}:{graph['line']})"
 
 
+def about_dump(path: Path | None, finding: str | None) -> str:
+    """The last lines of a report."""
+    if path is None:
+        return ""
+    accept = f"To let this finding pass: tv-check accept {shlex.quote(str(path))}\n"
+    return f"\n\n{accept if finding else ''}The dump is {path}"
+
+
 def _reason(checked: Checked) -> str:
     if checked.fault is not None or checked.result is None:
         return checked.fault or ""
+    if checked.verdict == "accepted":
+        return ", ".join(checked.result.accepted)
     if checked.verdict == "unknown" and checked.is_incomplete:
         return "; ".join(gap["why"] for gap in checked.dump.get("gaps", ()))
     if checked.verdict == "unknown" and (undecided := checked.result.answer.get("undecided")):
@@ -132,17 +141,13 @@ def _lines() -> Iterator[str]:
     yield from (f"  assuming that {premise}" for premise in premises)
 
 
-@functools.cache
-def show_at_exit(process: int) -> None:
-    @functools.cache
-    def show() -> None:
-        # A forked child inherits its parent's exit handlers. A `validate` block has its own result.
-        if process == os.getpid() and settings.is_checking_run() and sys.stderr is not None:
-            with contextlib.suppress(OSError, ValueError):
-                sys.stderr.write("".join(f"{line}\n" for line in _lines()))
-                sys.stderr.flush()
+def show_at_exit() -> None:
+    exiting.at_exit(_show)
 
-    atexit.register(show)
-    # The children of `multiprocessing` end without `atexit`.
-    if (workers := sys.modules.get("multiprocessing")) and workers.parent_process() is not None:
-        workers.util.Finalize(None, show, exitpriority=0)
+
+def _show() -> None:
+    # A `validate` block has its own result.
+    if settings.is_checking_run() and sys.stderr is not None:
+        with contextlib.suppress(OSError, ValueError):
+            sys.stderr.write("".join(f"{notices.printable(line)}\n" for line in _lines()))
+            sys.stderr.flush()

@@ -10,18 +10,20 @@ from typing import Any, Literal
 
 from . import notices
 
-Mode = Literal["raise", "strict", "warn", "record"]
+Mode = Literal["raise", "strict", "fallback", "warn", "record"]
 
 # The verdicts on which each mode raises.
 _RAISES_ON = {
     "raise": ("diverges", "dead"),
     "strict": ("diverges", "dead", "unknown"),
+    "fallback": (),  # but for a refuted graph that nothing can stand in for
     "warn": (),
     "record": (),
 }
 _FAIL_ON = ("unknown", "unchecked", "skipped", "layout")
 _COMPARES = ("first", "all", "0")
 _DEFAULT_TIMEOUT = 10.0
+_ACCEPTED_FILE = "tv-accepted.json"
 # For each open block, outermost first: the fields that it sets.
 _overrides: dict[object, dict[str, Any]] = {}
 
@@ -36,6 +38,8 @@ class Settings:
     fail_on: frozenset[str]
     compares: str
     compare_bytes: int | None
+    keeps_valid: bool
+    compresses: bool
 
     @property
     def checks(self) -> bool:
@@ -63,6 +67,25 @@ def is_checking_run() -> bool:
     return os.environ.get("TV_CHECK", "") not in ("", "0", "record")
 
 
+def _current_folder() -> list[Path]:
+    try:
+        return [Path.cwd()]
+    except FileNotFoundError:
+        return []
+
+
+_start_folder = _current_folder()
+
+
+def accepted_file() -> Path | None:
+    """A job may leave the folder that it was started in, and its repository with that."""
+    named = os.environ.get("TV_CHECK_ACCEPTED")
+    if named:
+        return None if named == "0" else Path(*_start_folder, named)
+    folders = (each for x in _current_folder() + _start_folder for each in (x, *x.parents))
+    return next(filter(os.path.exists, (each / _ACCEPTED_FILE for each in folders)), None)
+
+
 def read() -> Settings:
     settings = Settings(
         mode=_mode(),
@@ -73,8 +96,10 @@ def read() -> Settings:
         bisects=os.environ.get("TORCHDYNAMO_TRANSLATION_NO_BISECT") != "1",
         assumptions=_conditions(os.environ.get("TV_CHECK_ASSUME", "")),
         fail_on=_fail_on(),
-        compares=_compares(),
+        compares=_choice("TV_CHECK_COMPARE", *_COMPARES),
         compare_bytes=int((_positive("TV_CHECK_COMPARE_MEMORY") or 0) * 2**20) or None,
+        keeps_valid=_choice("TV_CHECK_KEEP", "all", "failed") == "all",
+        compresses=_choice("TV_CHECK_COMPRESS", "0", "1") == "1",
     )
     for fields in list(_overrides.values()):
         settings = replace(settings, **fields)
@@ -84,11 +109,11 @@ def read() -> Settings:
 @contextmanager
 def overridden(
     mode: Mode | None,
-    folder: str | Path | None,
-    timeout: float | None,
-    assume: str | Sequence[str] | None,
-    fail_on: str | Sequence[str] | None,
-    compare: str | None,
+    folder: str | Path | None = None,
+    timeout: float | None = None,
+    assume: str | Sequence[str] | None = None,
+    fail_on: str | Sequence[str] | None = None,
+    compare: str | None = None,
 ) -> Iterator[None]:
     """What is None stays as it is."""
     if mode is not None and mode not in _RAISES_ON:
@@ -121,15 +146,18 @@ def _mode() -> str:
         return mode
     # With TV_CHECK off, this is read only within a `validate` block.
     if mode not in ("", "0", "1"):
-        notices.warn(f"TV_CHECK={mode} is none of 0, 1, strict, warn, record; taking it as 1")
+        notices.warn(
+            f"TV_CHECK={mode} is none of 0, 1, strict, fallback, warn, record; taking it as 1"
+        )
     return "raise"
 
 
-def _compares() -> str:
-    word = os.environ.get("TV_CHECK_COMPARE") or "first"
-    if word not in _COMPARES:
-        notices.warn(f"TV_CHECK_COMPARE={word} is none of first, all, 0; taking it as first")
-    return word if word in _COMPARES else "first"
+def _choice(variable: str, *words: str) -> str:
+    """The first word is the default."""
+    word = os.environ.get(variable) or words[0]
+    if word not in words:
+        notices.warn(f"{variable}={word} is none of {', '.join(words)}; taking it as {words[0]}")
+    return word if word in words else words[0]
 
 
 def _fail_on() -> frozenset[str]:

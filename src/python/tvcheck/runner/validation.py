@@ -1,15 +1,12 @@
-"""The last leg for a graph: write its dump, have it checked, and tell the user."""
+"""The last leg for a graph: write its dump, and have it checked."""
 
 import contextlib
 import json
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from pathlib import Path
 from types import CodeType
 from typing import Any
 
-import torch
-
-from .. import TranslationValidationError
 from ..claims.trace import Trace
 from ..comparison import plan
 from ..comparison.record import Record
@@ -17,7 +14,8 @@ from ..dump import assembly, storage
 from ..dump.entry import Entry
 from ..patching import coverage
 from ..recompiles import record
-from . import checker, events, files, ledger, notices, settings
+from . import checker, events, ledger, notices, settings, tidying
+from .announcing import announce
 from .ledger import label
 
 Json = dict[str, Any]
@@ -75,7 +73,7 @@ def check(
             trace.entry = read_entry()
             dump = assembly.assemble(trace, graph, options.assumptions, gaps)
             dump |= failure_fields() if failure_fields else {}
-            saved = _complete_and_save(trace, dump, options.folder)
+            saved = _complete_and_save(trace, dump, options)
             result = checker.check(saved, options) if options.checks else None
             if result is not None and failure_fields is None:
                 saved, result = _compare(trace, dump, saved, result, options)
@@ -109,7 +107,7 @@ def judge_comparison(seen: Record) -> None:
     options = settings.read()
     dump = assembly.without_claims(seen.graph)
     seen.add_to(dump)
-    saved = _save(dump, options.folder)
+    saved = _save(dump, options)
     result = _with_remarks(checker.check(saved, options), seen)
     announce(
         _publish(events.Checked(dump, saved if isinstance(saved, Path) else None, result, None))
@@ -118,7 +116,8 @@ def judge_comparison(seen: Record) -> None:
 
 def _with_remarks(result: checker.Result, seen: Record) -> checker.Result:
     """Adds what no dump may hold."""
-    report = "\n\n".join(filter(None, (result.report.rstrip(), seen.contents)))
+    contents = seen.contents if result.is_refuted else ""
+    report = "\n\n".join(filter(None, (result.report.rstrip(), contents)))
     return result._replace(
         report=report, warnings=[*result.warnings, *filter(None, [seen.warning])]
     )
@@ -136,14 +135,14 @@ def _gaps(trace: Trace) -> list[coverage.Gap]:
     return gaps
 
 
-def _complete_and_save(trace: Trace, dump: Json, folder: Path) -> Path | bytes:
+def _complete_and_save(trace: Trace, dump: Json, options: settings.Settings) -> Path | bytes:
     if ledger.premises:
         dump["premises"] = [*dump.get("premises", ()), *ledger.premises]
     # A script can get at the backend's steps only by giving it the same graph.
     if trace.program and any(step["stage"] not in ("dynamo", "export") for step in dump["steps"]):
         dump.setdefault("program", trace.program)
     recompile = record.add_to_dump(trace, dump)
-    saved = _save(dump, folder)
+    saved = _save(dump, options)
     if isinstance(saved, Path):
         record.note_saved(recompile, dump, saved)
     return saved
@@ -151,12 +150,13 @@ def _complete_and_save(trace: Trace, dump: Json, folder: Path) -> Path | bytes:
 
 def _unchecked(graph: Json, reason: str) -> events.Checked:
     dump = assembly.unchecked(graph, reason)
-    saved = _save(dump, settings.read().folder)
+    saved = _save(dump, settings.read())
     return events.Checked(dump, saved if isinstance(saved, Path) else None, None, reason)
 
 
 def _publish(checked: events.Checked, in_place_of: ledger.Row | None = None) -> events.Checked:
     ledger.add(checked, in_place_of)
+    tidying.note(checked)
     for listener in events.listeners:
         listener(checked)
     if checked.fault is not None:
@@ -164,47 +164,11 @@ def _publish(checked: events.Checked, in_place_of: ledger.Row | None = None) -> 
     return checked
 
 
-def announce(checked: events.Checked) -> None:
-    objection = settings.read().objection(
-        checked.verdict, checked.skipped, checked.is_incomplete, checked.differs
-    )
-    if (result := checked.result) is None:
-        if objection is not None:
-            went = f"{label(checked.dump['graph'])} went unchecked: {checked.fault}"
-            raise TranslationValidationError(went + objection)
-        return
-    for warning in result.warnings:
-        notices.warn(warning)
-    if result.verdict == "valid" and objection is None:
-        return
-    report = result.report.rstrip()
-    if checked.path is not None:
-        report += f"\n\nThe dump is {checked.path}"
-    # With `suppress_errors`, Dynamo swallows the exception and runs the function eagerly.
-    if objection is None or torch._dynamo.config.suppress_errors:
-        run_folder = checked.path and checked.path.parent
-        notices.warn(report, about=(run_folder, _finding(checked.dump, result)))
-    if objection is not None:
-        raise TranslationValidationError(report + objection)
-
-
-def _finding(dump: Json, result: checker.Result) -> Hashable:
-    """The same for each recompile that meets the same trouble, though their reports differ."""
-    answer = result.answer
-    if fault := answer.get("code") or answer.get("far_off"):
-        return result.verdict, label(dump["graph"]), fault["kind"], fault["kernel"]
-    if answer.get("step", 0) is None:
-        return result.verdict, label(dump["graph"]), answer["differs"], answer["node"]
-    indices = [answer["step"]] if "step" in answer else answer.get("undecided", [])
-    steps = (dump["steps"][index] for index in indices)
-    troubles = frozenset((step["expr"], step["compiled"], str(step["stack"][-1])) for step in steps)
-    return result.verdict, label(dump["graph"]), troubles
-
-
-def _save(dump: Json, folder: Path) -> Path | bytes:
+def _save(dump: Json, options: settings.Settings) -> Path | bytes:
     content = json.dumps(dump, allow_nan=False).encode()
     try:
-        return storage.write(content, folder, f"{dump['graph']['id']}-{dump['graph']['name']}")
+        title = f"{dump['graph']['id']}-{dump['graph']['name']}"
+        return storage.write(content, options.folder, title, options.compresses)
     except OSError as error:
         notices.warn(f"the dump of {label(dump['graph'])} was not saved: {error}")
         return content
@@ -214,7 +178,7 @@ def _save_again(dump: Json, saved: Path | bytes) -> Path | bytes:
     content = json.dumps(dump, allow_nan=False).encode()
     if isinstance(saved, Path):
         try:
-            files.write_whole(saved, content)
+            storage.rewrite(saved, content)
         except OSError as error:
             notices.warn(f"the dump of {label(dump['graph'])} lacks its comparison: {error}")
         else:
