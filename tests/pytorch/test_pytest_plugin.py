@@ -1,9 +1,12 @@
 """`pytest --tv-check`, run on a user's suite in a new process."""
 
 import re
+import subprocess
 import textwrap
+from xml.etree import ElementTree
 
 import pytest
+from tvcheck.runner import checker
 
 PRELUDE = """
     import contextlib, pytest, torch
@@ -169,3 +172,42 @@ def test_fail_on_fails_the_test(run):
     """
     _, outcomes = run_suite(run, PRELUDE + suite, "--tv-check", TV_CHECK_FAIL_ON="unchecked")
     assert outcomes == {"test_right": "PASSED", "test_unchecked": "FAILED"}
+
+
+def test_ini_options_and_what_overrides_them(run):
+    suite = PRELUDE + "\n    def test_wrong():\n        call(wrong, 12)\n"
+    (run.folder / "pytest.ini").write_text("[pytest]\ntv_check_mode = warn\ntv_check_compare = 0\n")
+    done, outcomes = run_suite(run, suite)
+    assert outcomes == {"test_wrong": "PASSED"} and "1 diverges" in done.stdout
+    assert "counterexample" not in run.dumps()[0]["comparison"]
+    assert run_suite(run, suite, TV_CHECK="1")[1] == {"test_wrong": "FAILED"}
+    done, _ = run_suite(run, suite, "-o", "tv_check_fail_on=sometimes")
+    assert done.returncode == pytest.ExitCode.USAGE_ERROR and "tv_check_fail_on" in done.stderr
+
+
+def test_accepted_findings_and_junit_under_xdist(run):
+    suite = """
+    def test_known():
+        call(wrong, 12)
+
+    def test_new():
+        call(lambda x: x.new_ones(-((x.size(0) // 2) // -5)), 20)
+
+    def test_unchecked():
+        with unittest.mock.patch.dict(os.environ, TV_CHECK_BIN="/bin/false"):
+            call(lambda x: x[1:], 12)
+    """
+    suite = f"\n    import os, unittest.mock{PRELUDE}{suite}"
+    run_suite(run, suite, "--tv-check", "-k", "known")
+    subprocess.run([checker.find_program(), "accept", "dumps"], cwd=run.folder, check=True)
+    done, _ = run_suite(run, suite, "--tv-check", "-n", "2", "--junitxml", "out.xml")
+    assert re.search(r"1 failed, 2 passed", done.stdout), done.stdout
+    assert all(f"1 {word}" in done.stdout for word in ("accepted", "diverges", "unchecked"))
+    cases = ElementTree.parse(run.folder / "out.xml").iter("testcase")
+    assert {x.get("name"): [each.get("name") for each in x.iter("property")] for x in cases} == {
+        "test_known": ["tv-check accepted"],
+        "test_new": ["tv-check diverges"],
+        "test_unchecked": ["tv-check unchecked"],
+    }
+    done, _ = run_suite(run, suite, "--tv-check", "-k", "unchecked")
+    assert re.search(r"the accepted finding \w{16} did not occur", done.stdout)

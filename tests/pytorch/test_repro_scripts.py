@@ -92,3 +92,17 @@ def test_script_needs_pytorch_alone(tmp_path):
     )
     assert done.returncode == 1, done.stderr
     assert "failing input: eager -1, compiled -2" in done.stdout
+
+
+def test_backend_is_known_under_distributed_data_parallel(run):
+    source = """
+        import os, torch
+        store = "file://" + os.path.abspath("store")
+        torch.distributed.init_process_group("gloo", init_method=store, rank=0, world_size=1)
+        model = torch.nn.Sequential(torch.nn.Linear(3, 3), torch.nn.Unflatten(0, (7, 1)))
+        parallel = torch.nn.parallel.DistributedDataParallel(model)
+        torch.compile(parallel, backend="aot_eager")(torch.ones(4, 3))
+    """
+    assert run.script(source, GLOO_SOCKET_IFNAME="lo").returncode == 1
+    script = made("repro", run.paths()[-1], run.folder / "repro.py").read_text()
+    assert 'backend = "aot_eager"' in script and "not one of PyTorch's" not in script

@@ -1,11 +1,14 @@
 """TV_CHECK and its companions, and starting up."""
 
+import gzip
+import json
+import subprocess
 from pathlib import Path
 
 import pytest
 import torch
 from tvcheck import TranslationValidationError
-from tvcheck.runner import settings
+from tvcheck.runner import checker, settings
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "miscompile.py"
 
@@ -90,3 +93,23 @@ def test_timeouts_and_bisection(run, monkeypatch):
     assert run.warnings() == [
         "tv-check: warning: TV_CHECK_TIMEOUT=soon is not a positive number, and is ignored"
     ]
+
+
+def test_keeping_only_what_did_not_pass_compressed(run):
+    source = """
+        import torch
+        for size in (4, 5):
+            torch.compile(torch.nn.ReLU(), backend="aot_eager", dynamic=False)(torch.ones(size))
+        wrong = lambda x: x.new_ones(-((x.size(0) // 2) // -3))
+        torch.compile(wrong, backend="eager", dynamic=True)(torch.ones(12))
+    """
+    (run.folder / "dumps").mkdir()
+    (earlier := run.folder / "dumps" / "notes.txt").touch()
+    done = run.script(source, TV_CHECK="warn", TV_CHECK_KEEP="failed", TV_CHECK_COMPRESS="1")
+    assert "3 graphs: 2 valid, 1 diverges" in done.stderr
+    (kept,) = (run.folder / "dumps").glob("*/*.json*")
+    assert json.loads(gzip.decompress(kept.read_bytes()))["comparison"]["counterexample"]
+    assert len(kept.with_name("valid-graphs.txt").read_text().splitlines()) == 2
+    checked = subprocess.run([checker.find_program(), kept.parent], capture_output=True, text=True)
+    assert checked.returncode == 1 and "whose dumps were not kept" in checked.stderr
+    assert earlier.exists()

@@ -9,6 +9,10 @@ static const char *or_else(const char *text, const char *other) {
     return text ? text : other;
 }
 
+static bool is_of_shape_rule(const struct paired_run *run) {
+    return run->of == OF_NODE && !run->is_of_rest;
+}
+
 static void say_part(struct page *page, const struct paired_run *run) {
     static const char *const leads[RUN_PART_COUNT] = {
 #define X(name, spelling, lead) lead,
@@ -28,7 +32,7 @@ static void say_difference(struct page *page, const struct paired_run *run) {
     } else if (run->differs == ASPECT_BOUNDS) {
         say_part(page, run);
         say(page, " of the compiled graph reaches beyond its storage");
-    } else if (run->of == OF_NODE) {
+    } else if (is_of_shape_rule(run)) {
         say(page, "an operator returns other %s than its shape rule says",
             aspect_names[run->differs]);
     } else {
@@ -40,7 +44,7 @@ static void say_difference(struct page *page, const struct paired_run *run) {
 static void write_answers(struct page *page, const struct paired_run *run) {
     say(page, "  ==> eager:    %s\n", or_else(run->eager, "?"));
     say(page, "      %s %s",
-        run->of == OF_NODE ? "the rule:" : "compiled:", or_else(run->compiled, "?"));
+        is_of_shape_rule(run) ? "the rule:" : "compiled:", or_else(run->compiled, "?"));
     if (run->wrong_values > 0)
         say(page, ", with %" PRId64 " other value%s", run->wrong_values,
             run->wrong_values == 1 ? "" : "s");

@@ -87,7 +87,6 @@ static void put_results(struct text *out, const struct ci_verdict *verdict) {
         json_begin(out, "suppressions", '[');
         json_begin(out, NULL, '{');
         json_put_string(out, "kind", "external");
-        json_put_string(out, "status", "accepted");
         json_put_optional(out, "justification", finding->reason);
         text_append(out, "}]}");
     }

@@ -10,18 +10,18 @@ from ..runner import fallback, settings
 
 
 @around(lambda _: True if settings.read().mode == "fallback" else None)
-def around_conversion(_: Any, converter: Any, frame: Any) -> Steps:
+def around_conversion(_: Any, converter: Any, frame: Any, frame_state: Any) -> Steps:
     if converter._export:
         return None
     try:
         with fallback.possible():
             yield
     except fallback.GivenUpError:
-        return _own_code(frame)
+        return _own_code(frame, frame_state["_id"])
     return None
 
 
-def _own_code(frame: Any) -> Any:
+def _own_code(frame: Any, frame_id: int) -> Any:
     """A cache entry, since with `fullgraph=True` a frame that is only skipped is an error."""
     types = torch._dynamo.types
     guards = torch._dynamo.guards.GuardManagerWrapper()
@@ -29,10 +29,16 @@ def _own_code(frame: Any) -> Any:
     if frame.f_code is torch._dynamo.external_utils.wrap_inline(len).__code__:
         wrapped = id(frame.f_locals["fn"])
         versions.add_guard(
-            guards.root.add_lambda_guard, lambda values: id(values["fn"]) == wrapped, ["fallback"]
+            guards.root.add_lambda_guard,
+            lambda values: id(values["fn"]) == wrapped,
+            ["another module than the one that runs eagerly"],
         )
+    # Dynamo reads these to say why it compiles the same code again.
+    guards.global_scope, guards.closure_vars = {"G": frame.f_globals}, {}
+    torch._dynamo.utils.orig_code_map[frame.f_code] = frame.f_code
     guards.populate_diff_guard_manager()
-    compile_id = torch._guards.CompileId(None, None)
+    compiles = torch._dynamo.convert_frame.FRAME_COMPILE_COUNTER[frame_id]
+    compile_id = torch._guards.CompileId(frame_id=frame_id, frame_compile_id=compiles - 1)
     # What it calls would be compiled piece by piece, and refuted again.
     strategy = types.FrameExecStrategy(types.FrameAction.DEFAULT, types.FrameAction.RUN_ONLY)
     return types.ConvertFrameReturn(

@@ -281,7 +281,7 @@ HOOKS = (
     Hook(_LATE, "", "failures.within_backward", _FAILURES),
 
     # Outside the notes, which may be the first to meet a refutation
-    Hook(_CONVERT + "ConvertFrameAssert.__call__", "self frame", "fallback.around_conversion",
-         _FALLBACK),
+    Hook(_CONVERT + "ConvertFrameAssert.__call__", "self frame * frame_state",
+         "fallback.around_conversion", _FALLBACK),
 )
 # fmt: on

@@ -61,6 +61,9 @@ def records_cuda_graphs(arguments: Json) -> bool:
 
 def of_frame(output_graph: Any) -> Json:
     backend = _as_given(output_graph.compiler_fn)
+    # Under DistributedDataParallel, Dynamo's splitter stands before the backend.
+    splitter = getattr(backend, "__self__", None)
+    backend = _as_given(getattr(splitter, "backend_compile_fn", backend))
     return {
         "api": "compile",
         "backend": _registered_name(backend) or "custom",
