@@ -59,6 +59,7 @@ void *vec_extend(struct arena *arena, void *items, uint32_t *count, uint32_t *ca
     } while (0)
 
 typedef VEC(uint32_t) id_list;
+typedef VEC(const char *) string_list;
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 

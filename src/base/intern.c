@@ -53,19 +53,34 @@ static inline struct hash_slot *probe(const struct hash_index *index, uint32_t h
     }
 }
 
-uint32_t intern(struct arena *arena, struct interner *interner, const void *bytes, size_t size) {
-    if (interner->keys.count >= interner->index.size / 4 * 3)
-        grow(arena, &interner->index);
-    uint32_t hash = hash_bytes(bytes, size), at = hash;
+/* The key's slot, or the empty one where it would go. */
+static inline struct hash_slot *slot_of(const struct interner *interner, uint32_t hash,
+                                        const void *bytes, size_t size) {
+    uint32_t at = hash;
     struct hash_slot *slot;
     while ((slot = probe(&interner->index, hash, &at))->entry) {
         struct interned key = interner->keys.items[slot->entry - 1];
         if (key.size == size && (size == 0 || memcmp(key.bytes, bytes, size) == 0))
-            return slot->entry - 1;
+            break;
     }
-    VEC_PUSH(arena, interner->keys, (struct interned){arena_copy(arena, bytes, size), size});
-    *slot = (struct hash_slot){hash, interner->keys.count};
+    return slot;
+}
+
+uint32_t intern(struct arena *arena, struct interner *interner, const void *bytes, size_t size) {
+    if (interner->keys.count >= interner->index.size / 4 * 3)
+        grow(arena, &interner->index);
+    uint32_t hash = hash_bytes(bytes, size);
+    struct hash_slot *slot = slot_of(interner, hash, bytes, size);
+    if (!slot->entry) {
+        VEC_PUSH(arena, interner->keys, (struct interned){arena_copy(arena, bytes, size), size});
+        *slot = (struct hash_slot){hash, interner->keys.count};
+    }
     return slot->entry - 1;
+}
+
+uint32_t interner_find(const struct interner *interner, const void *bytes, size_t size) {
+    return interner->keys.count ? slot_of(interner, hash_bytes(bytes, size), bytes, size)->entry - 1
+                                : NOT_INTERNED;
 }
 
 uint32_t intern_node(struct arena *arena, struct node_table *table, struct node node) {

@@ -20,7 +20,10 @@ struct interner {
     struct hash_index index;
 };
 
+#define NOT_INTERNED UINT32_MAX
+
 uint32_t intern(struct arena *arena, struct interner *interner, const void *bytes, size_t size);
+uint32_t interner_find(const struct interner *interner, const void *bytes, size_t size);
 
 /* Keys of four words: an operator and its operands. */
 struct node {

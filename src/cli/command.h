@@ -10,8 +10,6 @@
 
 enum exit_code { EXIT_FINE, EXIT_FOUND, EXIT_ERROR, EXIT_UNDECIDED };
 
-typedef VEC(const char *) string_list;
-
 enum option_type {
     OPTION_FLAG,       /* bool */
     OPTION_SECONDS,    /* double, positive */

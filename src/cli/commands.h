@@ -4,7 +4,7 @@
 
 #include "cli/command.h"
 
-extern const struct command check_command, accept_command;
+extern const struct command check_command, accept_command, import_command;
 extern const struct command_group recompile_commands, bug_report_commands, setup_commands;
 
 #endif

@@ -9,7 +9,7 @@
 #include <string.h>
 
 static const struct command_group team_commands = {
-    "For a team", (const struct command *const[]){&accept_command, NULL}};
+    "For a team", (const struct command *const[]){&accept_command, &import_command, NULL}};
 static const struct command_group *const groups[] = {&team_commands, &recompile_commands,
                                                      &bug_report_commands, &setup_commands};
 

@@ -3,6 +3,7 @@ cli_sources += files(
   'check_loop.c',
   'command.c',
   'dump_paths.c',
+  'import_command.c',
   'main.c',
   'terminal.c',
   'workers.c',

@@ -5,6 +5,9 @@
 #include "record/graph.h"
 #include "json/reader.h"
 
+/* How a fingerprint starts that was made from a log. It compares only with another such. */
+#define LOG_FINGERPRINT "log-"
+
 struct named_value {
     const char *source;
     struct value value;

@@ -1,0 +1,15 @@
+cli_sources += files(
+  'causes.c',
+  'dumps.c',
+  'fx_text.c',
+  'gather.c',
+  'guards.c',
+  'import.c',
+  'log.c',
+  'modules.c',
+  'numbers.c',
+  'places.c',
+  'python_text.c',
+  'rejections.c',
+  'settings.c',
+)

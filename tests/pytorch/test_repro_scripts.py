@@ -104,5 +104,6 @@ def test_backend_is_known_under_distributed_data_parallel(run):
         torch.compile(parallel, backend="aot_eager")(torch.ones(4, 3))
     """
     assert run.script(source, GLOO_SOCKET_IFNAME="lo").returncode == 1
-    script = made("repro", run.paths()[-1], run.folder / "repro.py").read_text()
+    failed = next(path for path in run.paths() if '"failure"' in path.read_text())
+    script = made("repro", failed, run.folder / "repro.py").read_text()
     assert 'backend = "aot_eager"' in script and "not one of PyTorch's" not in script

@@ -224,6 +224,8 @@ static void compare_contents(struct pair *p) {
             VEC_PUSH(p->analysis->arena, c->settings,
                      (struct setting_difference){own.source, {own.text, other}});
     }
+    if (c->by_guards_alone)
+        return;
     if (!c->by_steps) {
         c->other_operations = !same_text(a->record.operations, b->record.operations);
         c->other_constants = !same_text(a->record.fingerprint, b->record.fingerprint);
@@ -253,12 +255,18 @@ static bool has_fingerprint(const struct compile *compile) {
     return compile->record.fingerprint || compile->record.code;
 }
 
+static bool is_from_log(const struct compile *compile) {
+    return compile->record.fingerprint && starts_with(compile->record.fingerprint, LOG_FINGERPRINT);
+}
+
 struct graph_difference compare_graphs(struct analysis *analysis, struct compile *a,
                                        struct compile *b) {
     struct compile *both[] = {a, b};
     struct pair p = {
         analysis, merge_graphs(analysis->arena, &(compile_list){both, 2, 2}, true),
         .result = {.graphs = {a, b}, .by_steps = !has_fingerprint(a) || !has_fingerprint(b)}};
+    p.result.by_guards_alone = is_from_log(a) != is_from_log(b);
+    p.result.by_steps &= !p.result.by_guards_alone;
     struct solver solver;
     solver_init(&solver, analysis->arena->escape, &p.merged.graph->terms);
     for (int i = 0; i < 2; i++)

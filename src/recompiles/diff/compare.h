@@ -56,7 +56,8 @@ struct setting_difference {
 struct graph_difference {
     const struct compile *graphs[2]; /* one is NULL if it is unpaired */
     enum likeness likeness;
-    bool by_steps; /* there are no fingerprints, so the steps stand for the graph */
+    bool by_steps;        /* there are no fingerprints, so the steps stand for the graph */
+    bool by_guards_alone; /* one was imported from a log and the other not */
     bool other_code, other_operations, other_constants;
     VEC(struct renaming) renamings;
     VEC(struct over_marking) over_markings;

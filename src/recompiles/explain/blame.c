@@ -58,6 +58,14 @@ static enum cause cause_of_step(const tv_graph *graph, const struct step *step,
     return in_backend ? CAUSE_BACKEND : CAUSE_OPERATOR;
 }
 
+/* A dump from a log has no steps. There, a guard's note says which part of PyTorch asked. */
+static bool is_noted_as_branch(const struct compile *compile, const struct guard *guard) {
+    const tv_frame *frame = users_frame(guard->condition->stack);
+    return !compile->graph->steps.count && frame && !is_in_pytorch(frame) &&
+           (guard_note_says(guard, " in evaluate_expr)") ||
+            guard_note_says(guard, "symbolic_convert.py"));
+}
+
 /* For a guard that no step shows the need of, other than the binding of an input. */
 static enum cause cause_without_step(const struct compile *compile, const struct guard *guard,
                                      struct subject subject) {
@@ -86,7 +94,7 @@ struct rejection blame_guard(struct analysis *a, const struct call *call,
     r.distance = origin.distance;
     r.step = origin.is_shared && (subject.specialises_zero_or_one || subject.layout) ? NULL
                                                                                      : origin.step;
-    if (r.step && origin.is_users_branch)
+    if (r.step ? origin.is_users_branch : is_noted_as_branch(compile, guard))
         r.cause = CAUSE_BRANCH;
     else if (subject.layout && !subject.specialises_zero_or_one)
         r.cause = CAUSE_LAYOUT;

@@ -77,6 +77,7 @@ static void put_difference(struct page *page, const struct graph_difference *c) 
         put_graph(page, sides[side], c->graphs[side]);
     json_put_string(&page->text, "compared_by",
                     c->likeness == LIKENESS_UNPAIRED ? NULL
+                    : c->by_guards_alone             ? "guards"
                     : c->by_steps                    ? "steps"
                                                      : "fingerprint");
     put_symbols(page, c);

@@ -153,7 +153,7 @@ static void write_comparison(struct page *page, const struct graph_difference *c
 
 void write_diff(struct page *page, const void *run_diff) {
     const struct run_diff *diff = run_diff;
-    bool by_steps = false;
+    bool by_steps = false, by_guards_alone = false;
     for (uint32_t i = 0; i < diff->pairs.count; i++) {
         const struct process_pair *pair = &diff->pairs.items[i];
         for (int side = 0; side < 2; side++) {
@@ -164,10 +164,13 @@ void write_diff(struct page *page, const void *run_diff) {
         say(page, "\n");
         for (uint32_t j = 0; j < pair->differences.count; j++) {
             write_comparison(page, &pair->differences.items[j]);
+            by_guards_alone |= pair->differences.items[j].by_guards_alone;
             by_steps |= pair->differences.items[j].by_steps;
         }
         say(page, "\n");
     }
+    if (by_guards_alone)
+        say(page, "The operations of an imported graph and a recorded one are not compared.\n");
     if (by_steps)
         say(page, "Some dumps record no fingerprint, so their steps stand for the graph.\n");
     say(page, "%s", count_phrase(page, diff->total, "graph"));

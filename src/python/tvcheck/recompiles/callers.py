@@ -11,7 +11,6 @@ from types import CodeType
 from typing import Any
 
 import torch
-from torch._dynamo.utils import orig_code_map
 
 from ..claims.origins import ADAPTER_FOLDER, TORCH_FOLDER
 from .record import Json
@@ -73,7 +72,7 @@ def _caller() -> Json:
     called_by, is_outside = None, False
     for frame, line in traceback.walk_stack(sys._getframe()):
         file = frame.f_code.co_filename
-        if frame.f_code in orig_code_map:
+        if frame.f_code in torch._dynamo.utils.orig_code_map:
             called_by, is_outside = "graph", False
         elif file.startswith((TORCH_FOLDER, ADAPTER_FOLDER)):
             is_outside |= file == torch._dynamo.eval_frame.__file__
