@@ -28,7 +28,7 @@ void write_timing(struct text *out, const struct logged_compile *c, const char *
     json_end(out, ']');
 }
 
-void write_frame(struct text *out, const char *key, tv_frame frame) {
+void put_known_frame(struct text *out, const char *key, tv_frame frame) {
     if (!frame.file)
         return;
     json_begin(out, key, '{');
@@ -39,16 +39,23 @@ void write_frame(struct text *out, const char *key, tv_frame frame) {
     json_end(out, '}');
 }
 
+static bool is_entry(const tv_frame *frame) {
+    return frame->file && ends_with(frame->file, "/_dynamo/eval_frame.py");
+}
+
 static void write_caller(struct text *out, const struct logged_compile *c, bool is_resumed) {
     const char *called_by = is_resumed ? "graph" : NULL;
-    bool is_outside = false; /* of the function that was given to torch.compile */
+    /* Of the function that was given to torch.compile. PyTorch 2.8 may leave out its entry. */
+    bool is_outside = true;
+    for (uint32_t i = 0; i < c->stack.count; i++)
+        is_outside &= !is_entry(&c->stack.items[i]);
     tv_frame caller = {0};
     for (uint32_t i = c->stack.count - 1; i-- > 0 && !caller.file;) {
         const tv_frame *frame = &c->stack.items[i];
         if (!frame->file)
             continue;
-        if (is_in_pytorch(frame))
-            is_outside |= ends_with(frame->file, "/_dynamo/eval_frame.py");
+        if (is_in_pytorch(frame) || strstr(frame->file, "/tvcheck/"))
+            is_outside |= is_entry(frame);
         else if (!is_outside)
             called_by = "graph";
         else if (strstr(frame->file, "-packages/") || strstr(frame->file, "/lib/python3"))
@@ -57,7 +64,7 @@ static void write_caller(struct text *out, const struct logged_compile *c, bool 
             caller = *frame;
     }
     json_put_string(out, "called_by", called_by ? called_by : caller.file ? "program" : "library");
-    write_frame(out, "caller", caller);
+    put_known_frame(out, "caller", caller);
 }
 
 static void write_break(struct text *out, const char *text) {
@@ -67,7 +74,7 @@ static void write_break(struct text *out, const char *text) {
         return;
     json_begin(out, "break", '{');
     json_put_string(out, "reason", strchr(reason, '\n') ? strrchr(reason, '\n') + 1 : reason);
-    write_frame(
+    put_known_frame(
         out, "frame",
         frame_of_place(out->arena,
                        text_before(out->arena, text_after(text, "in user code at "), "\n")));
@@ -91,7 +98,8 @@ void write_context(struct text *out, const struct logged_compile *c) {
         write_break(out, c->graph_break);
 }
 
-void write_values(struct text *out, const char *key, const text_list *values, bool are_numbers) {
+void put_named_values(struct text *out, const char *key, const text_list *values,
+                      bool are_numbers) {
     json_begin(out, key, '[');
     for (uint32_t i = 0; i < values->count; i++) {
         json_begin(out, NULL, '{');
@@ -106,7 +114,7 @@ void write_values(struct text *out, const char *key, const text_list *values, bo
 }
 
 void write_guarded(struct text *out, const struct guarded_values *values) {
-    write_values(out, "constants", &values->constants, true);
+    put_named_values(out, "constants", &values->constants, true);
     json_new_line(out, 2);
-    write_values(out, "settings", &values->settings, false);
+    put_named_values(out, "settings", &values->settings, false);
 }

@@ -9,7 +9,7 @@ void write_timing(struct text *out, const struct logged_compile *compile, const 
 void write_context(struct text *out, const struct logged_compile *compile);
 void write_guarded(struct text *out, const struct guarded_values *values);
 /* Nothing, for a frame without a file. */
-void write_frame(struct text *out, const char *key, tv_frame frame);
-void write_values(struct text *out, const char *key, const text_list *values, bool are_numbers);
+void put_known_frame(struct text *out, const char *key, tv_frame frame);
+void put_named_values(struct text *out, const char *key, const text_list *values, bool are_numbers);
 
 #endif

@@ -156,7 +156,7 @@ static void write_lookup(struct text *out, struct lookup lookup) {
         json_put_optional(out, "value", guard->value);
         json_put_optional(out, "about", guard->about);
         json_put_flag(out, "lifted", guard->lifted);
-        write_frame(out, "frame", guard->frame);
+        put_known_frame(out, "frame", guard->frame);
         json_end(out, '}');
     }
     text_append(out, "]}");
@@ -179,5 +179,5 @@ void write_failed_call(struct text *out, const struct logged_compile *c,
         write_lookup(out, read_lookup(&r, c->rejections.items[i]));
     json_end(out, ']');
     json_new_line(out, 2);
-    write_values(out, "call", &r.integers, true);
+    put_named_values(out, "call", &r.integers, true);
 }

@@ -74,8 +74,11 @@ static enum cause cause_without_step(const struct compile *compile, const struct
     bool has_origin = compile->record.is_present || guard->condition->stack.depth;
     if (subject.ties)
         return guard_note_says(guard, "duck") || !has_origin ? CAUSE_DUCK : CAUSE_FIXED;
+    bool is_noted = !compile->graph->steps.count && guard_note_says(guard, " (_");
     if (!subject.pins)
-        return guard_note_says(guard, "_inductor") ? CAUSE_BACKEND : CAUSE_SIZE_GUARD;
+        return guard_note_says(guard, "_inductor") ? CAUSE_BACKEND
+               : is_noted                          ? CAUSE_OPERATOR
+                                                   : CAUSE_SIZE_GUARD;
     bool was_dynamic =
         compile->record.is_present && compile_input(compile, guard->inputs.items[0])->symbol;
     return was_dynamic || guard->condition->stack.depth ? CAUSE_FIXED : CAUSE_STATIC;
