@@ -219,8 +219,12 @@ static void add_module(struct builder *b, int *vector_bytes) {
     }
     int shown = vector_bytes_in(b->arena, b->module.text);
     *vector_bytes = shown ? shown : *vector_bytes;
-    b->module.vector_bytes = strstr(b->module.text, "at::vec::") ? *vector_bytes : 0;
-    graph_add_code(b->graph, &b->module);
+    bool has_vectors = strstr(b->module.text, "at::vec::") != NULL;
+    b->module.vector_bytes = has_vectors ? *vector_bytes : 0;
+    if (has_vectors && !*vector_bytes)
+        tv_graph_skip(b->graph, "a generated module whose vectors' width the log does not show", 1);
+    else
+        graph_add_code(b->graph, &b->module);
 }
 
 void add_modules(struct logged_compile *c, const struct fx_graph *captured, tv_graph *graph,
