@@ -74,7 +74,7 @@ static void add_arguments(struct builder *b) {
 static void take_layout(struct builder *b, const char *name, const char *sizes,
                         const char *strides) {
     uint32_t index = interner_find(&b->arguments, name, strlen(name));
-    if (index == NOT_INTERNED)
+    if (index >= b->module.arguments.count)
         return;
     struct code_value *argument = &b->module.arguments.items[index];
     *argument = tensor_value(b, name, argument->dtype, sizes, strides);

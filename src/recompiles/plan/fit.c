@@ -225,7 +225,7 @@ static bool take_distinct(struct search *s, const sample_set *samples) {
     for (uint32_t i = 0; i < samples->count; i++) {
         const struct sample *sample = &samples->items[i];
         uint32_t index = intern(arena, &points, sample->point, sizeof sample->point);
-        if (index == s->samples.count)
+        if (index >= s->samples.count)
             VEC_PUSH(arena, s->samples, *sample);
         else if (s->samples.items[index].value != sample->value)
             return false;

@@ -116,7 +116,7 @@ struct obstacle obstacle_at(const struct demand *demand, const int64_t *point, u
                             struct graph_budget budget) {
     uint32_t room = budget.limit > budget.used ? budget.limit - budget.used : 0, guard = 0;
     struct survey s = {demand, demand->space, .point = point, .sizes = sizes};
-    struct obstacle obstacle = {OBSTACLE_NONE};
+    struct obstacle obstacle = {.kind = OBSTACLE_NONE};
     for (uint32_t i = 0; i < demand->tests.count && !obstacle.kind; i++) {
         s.test = &demand->tests.items[i];
         if (has_graph_per_value(&s, room / budget.per_call, &guard))

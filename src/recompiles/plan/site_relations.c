@@ -144,7 +144,7 @@ static int innermost_first(const void *first, const void *second) {
 
 static void settle_columns(struct table *t) {
     VEC(struct waiting_stride) strides = {0};
-    for (uint32_t i = 0; i < t->site->inputs.count; i++) {
+    for (uint32_t i = 0; t->columns && i < t->site->inputs.count; i++) {
         struct source source = t->columns[i].source;
         int64_t largest;
         if (source.role == SOURCE_STRIDE && varies(t, i, &largest))
