@@ -1,8 +1,9 @@
 #include "solver/lemmas.h"
 
+#include "expr/ieee.h"
 #include "solver/float_code.h"
 
-enum { TABULATED_POWERS = 66, TABULATED_SYMBOLIC_POWERS = 5 };
+enum { TABULATED_POWERS = 66, TABULATED_SYMBOLIC_POWERS = 5, LEAST_LIBM_POWER = -16 };
 
 struct lemma {
     struct logic *logic;
@@ -17,6 +18,10 @@ static logic_id magnitude(struct logic *logic, logic_id a) {
 
 static logic_id two_to_the(struct logic *logic, size_t exponent) {
     return logic_constant(logic, int_power_of_two(&logic->integers, exponent));
+}
+
+static logic_id less(struct logic *logic, logic_id a, logic_id b) {
+    return logic_not(logic, MAKE(LE, b, a));
 }
 
 static void state(struct lemma *lemma, logic_id condition) {
@@ -51,6 +56,60 @@ static void describe_bit_and(struct lemma *lemma, logic_id result, logic_id a, l
     state_if(lemma, logic_implies(logic, b_natural, a_natural), MAKE(LE, result, a));
     state_if(lemma, logic_implies(logic, a_natural, b_natural), MAKE(LE, result, b));
     state(lemma, MAKE(EQ, MAKE(MOD, result, two), MAKE(MIN, MAKE(MOD, a, two), MAKE(MOD, b, two))));
+}
+
+/* a & (a - 1) clears the lowest bit that is set, and a & -a keeps only that. */
+static void describe_lowest_bit(struct lemma *lemma, logic_id result, logic_id a, logic_id b) {
+    struct logic *logic = lemma->logic;
+    logic_id clears = MAKE(EQ, MAKE(SUB, a, 1), b), keeps = MAKE(EQ, MAKE(ADD, a, b), 0);
+    logic_id when = MAKE(AND, MAKE(LE, 1, a), MAKE(OR, clears, keeps));
+    logic_id lowest = logic_if(logic, clears, MAKE(SUB, a, result), result);
+    logic_id is_power = MAKE(LE, two_to_the(logic, TABULATED_POWERS), lowest);
+    for (size_t i = 0; i < TABULATED_POWERS; i++) {
+        logic_id power = two_to_the(logic, i);
+        is_power = MAKE(OR, is_power, MAKE(EQ, lowest, power));
+        state_if(lemma, MAKE(AND, when, MAKE(EQ, a, power)), MAKE(EQ, lowest, a));
+    }
+    state_if(lemma, when, is_power);
+}
+
+static void describe_bit_length(struct lemma *lemma, logic_id length, logic_id a) {
+    struct logic *logic = lemma->logic;
+    state(lemma, MAKE(LE, 0, length));
+    state(lemma, MAKE(LE, length, magnitude(logic, a)));
+    for (size_t i = 0; i < TABULATED_POWERS; i++)
+        state(lemma, MAKE(EQ, MAKE(LE, two_to_the(logic, i), magnitude(logic, a)),
+                          MAKE(LE, logic_constant(logic, int_small((int64_t)i + 1)), length)));
+}
+
+/* `root` is the square root of x, exact where that is whole, and too close to pass an integer
+ * where x is a whole number of at most `bits` bits. */
+static void describe_root(struct lemma *lemma, logic_id root, logic_id x, size_t bits) {
+    struct logic *logic = lemma->logic;
+    logic_id one = logic_constant(logic, logic->codes.one);
+    struct node converted = logic_node(logic, x);
+    bool is_integer = converted.op == L_RATIO && converted.arg[1] == 1;
+    logic_id n = is_integer ? converted.arg[0] : MAKE(DIV, x, one);
+    logic_id when =
+        MAKE(AND, MAKE(AND, MAKE(LE, 0, n), MAKE(LE, n, two_to_the(logic, DOUBLE_BITS))),
+             is_integer ? LOGIC_TRUE : MAKE(EQ, x, MAKE(MUL, n, one)));
+    /* Its own function of n, so that the nonlinear facts have no huge numbers in them. */
+    logic_id floor = MAKE(CALL, logic_constant(logic, int_small(-1)), n),
+             next = MAKE(ADD, floor, 1);
+    logic_id square = MAKE(MUL, floor, floor);
+    logic_id below = MAKE(MUL, floor, one), above = MAKE(MUL, next, one);
+    state_if(
+        lemma, when,
+        MAKE(AND, MAKE(LE, 0, floor), MAKE(LE, floor, two_to_the(logic, DOUBLE_BITS / 2 + 1))));
+    state_if(lemma, when, MAKE(AND, MAKE(LE, square, n), less(logic, n, MAKE(MUL, next, next))));
+    state_if(lemma, MAKE(AND, when, MAKE(EQ, square, n)), MAKE(EQ, root, below));
+    state_if(lemma, when,
+             MAKE(AND, less(logic, MAKE(SUB, below, one), root),
+                  less(logic, root, MAKE(ADD, above, one))));
+    state_if(
+        lemma,
+        MAKE(AND, MAKE(AND, when, less(logic, square, n)), MAKE(LE, n, two_to_the(logic, bits))),
+        MAKE(AND, less(logic, below, root), less(logic, root, above)));
 }
 
 /* Where `when` holds, `code` is the float nearest to num / den codes, and den > 0. */
@@ -105,8 +164,10 @@ static void describe_float(struct lemma *lemma, logic_id code, struct node node)
     state(lemma, MAKE(LE, MAKE(SUB, 0, logic_constant(logic, codes->infinity)), code));
     state(lemma, MAKE(LE, code, logic_constant(logic, codes->nan)));
     if (node.op == L_VARIABLE || node.op > L_FLOAT_DIV) {
-        if (node.op == L_FLOAT_SQRT)
+        if (node.op == L_FLOAT_SQRT) {
             state(lemma, MAKE(LE, 0, code));
+            describe_root(lemma, code, a, DOUBLE_BITS - 1);
+        }
         return;
     }
     logic_id finite =
@@ -135,5 +196,60 @@ logic_id lemma_about(struct logic *logic, logic_id operation) {
         describe_power(&lemma, operation, node.arg[0], node.arg[1]);
     else if (node.op == L_BIT_AND)
         describe_bit_and(&lemma, operation, node.arg[0], node.arg[1]);
+    else if (node.op == L_BIT_LENGTH)
+        describe_bit_length(&lemma, operation, node.arg[0]);
+    for (int side = 0; node.op == L_BIT_AND && side < 2; side++)
+        describe_lowest_bit(&lemma, operation, node.arg[side], node.arg[!side]);
+    return lemma.all;
+}
+
+/* The code of the float 2.0 ** exponent. */
+static logic_id float_power_of_two(struct logic *logic, int exponent) {
+    return two_to_the(logic, (size_t)(FLOAT_UNIT_BITS + exponent));
+}
+
+static logic_id whole_float(struct logic *logic, int value) {
+    return MAKE(MUL, logic_constant(logic, int_small(value)), float_power_of_two(logic, 0));
+}
+
+/* Where x is further than 2^-MARGIN from a power of two, by its size, its logarithm is further
+ * from an integer than libm is wrong. */
+static void describe_logarithm(struct lemma *lemma, logic_id code, logic_id x) {
+    enum { MARGIN = LIBM_GOOD_BITS - 6 };
+    struct logic *logic = lemma->logic;
+    logic_id is_number = MAKE(AND, less(logic, 0, x), is_finite(logic, x));
+    state_if(lemma, is_number,
+             MAKE(LE, magnitude(logic, code), whole_float(logic, FLOAT_UNIT_BITS + 1)));
+    for (int i = LEAST_LIBM_POWER; i <= DOUBLE_BITS; i++) {
+        logic_id power = float_power_of_two(logic, i), gap = float_power_of_two(logic, i - MARGIN);
+        logic_id exact = whole_float(logic, i);
+        state_if(lemma, MAKE(EQ, x, power), MAKE(EQ, code, exact));
+        state_if(lemma, MAKE(AND, is_number, MAKE(LE, MAKE(ADD, power, gap), x)),
+                 less(logic, exact, code));
+        state_if(lemma, MAKE(AND, is_number, MAKE(LE, x, MAKE(SUB, power, gap))),
+                 less(logic, code, exact));
+    }
+}
+
+logic_id libm_lemma_about(struct logic *logic, logic_id operation) {
+    struct lemma lemma = {logic, LOGIC_TRUE};
+    struct node node = logic_node(logic, operation);
+    logic_id a = node.arg[0], b = node.arg[1];
+    bool is_power = node.op == L_FLOAT_POW || node.op == L_POW_RAISES;
+    if (node.op == L_FLOAT_LIBM && b == LIBM_LOG2) {
+        describe_logarithm(&lemma, operation, a);
+    } else if (node.op == L_LIBM_RAISES && b == LIBM_LOG2) {
+        state_if(&lemma, less(logic, 0, a), MAKE(EQ, operation, 0));
+    } else if (is_power && b == float_power_of_two(logic, -1)) {
+        if (node.op == L_FLOAT_POW)
+            describe_root(&lemma, operation, a, LIBM_GOOD_BITS - 2);
+        else
+            state_if(&lemma, MAKE(LE, 0, a), MAKE(EQ, operation, 0));
+    } else if (is_power && a == float_power_of_two(logic, 1)) {
+        for (int i = LEAST_LIBM_POWER; i <= DOUBLE_BITS; i++)
+            state_if(
+                &lemma, MAKE(EQ, b, whole_float(logic, i)),
+                MAKE(EQ, operation, node.op == L_FLOAT_POW ? float_power_of_two(logic, i) : 0));
+    }
     return lemma.all;
 }

@@ -63,6 +63,9 @@ bool logic_fold(struct integer_store *store, const struct float_codes *codes, en
     case L_BIT_AND:
         *result = int_and(store, a, b);
         return true;
+    case L_BIT_LENGTH:
+        *result = int_small((int64_t)int_bit_length(a));
+        return true;
     case L_POW:
         return int_pow(store, a, int_sign(b) < 0 ? int_small(0) : b, result);
     default:

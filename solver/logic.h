@@ -30,9 +30,10 @@ enum logic_op {
     L_MIN,
     L_MAX,
     L_BIT_AND,
-    L_POW,  /* a negative exponent counts as 0 */
-    L_PAIR, /* some injective function */
-    L_CALL, /* some function: all that is known of it is that it is one */
+    L_POW,        /* a negative exponent counts as 0 */
+    L_BIT_LENGTH, /* of the magnitude; arg 1 is 0 */
+    L_PAIR,       /* some injective function */
+    L_CALL,       /* some function: all that is known of it is that it is one */
     /* These give a float's code; where Python raises, that of 0.0. */
     L_RATIO, /* the float nearest to the quotient of two integers */
     L_FLOAT_ADD,

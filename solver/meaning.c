@@ -447,6 +447,8 @@ static struct meaning operate(struct meanings *m, struct node node, const struct
         return bitwise(m, op, a, b);
     case OP_INVERT:
         return requiring(m, whole(MAKE(SUB, NEG(a.num), 1)), is_integer(m, a));
+    case OP_BIT_LENGTH:
+        return requiring(m, whole(MAKE(BIT_LENGTH, a.num, 0)), is_integer(m, a));
     case OP_NOT:
         return boolean(NOT(meaning_truth(m, a)));
     case OP_BOOL:

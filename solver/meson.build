@@ -1,6 +1,7 @@
 solver_sources = files(
   'algebra/algebra.c',
   'algebra/assume.c',
+  'algebra/audit.c',
   'algebra/bounds.c',
   'algebra/cases.c',
   'algebra/compare.c',
@@ -10,6 +11,7 @@ solver_sources = files(
   'algebra/normalize.c',
   'algebra/poly.c',
   'algebra/range.c',
+  'algebra/roots.c',
   'float_code.c',
   'lemmas.c',
   'logic.c',

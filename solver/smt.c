@@ -57,7 +57,7 @@ static void begin_query(struct smt *smt, const id_list *conditions, struct budge
     enum { OLDER_ARITHMETIC = 2 };
     struct encoder *e = &smt->encoder;
     end_query(smt);
-    encode_query(e, conditions);
+    encode_query(e, conditions, budget.may_assume_libm);
     smt->solver = Z3_mk_simple_solver(e->z3); /* ten times cheaper to start than the default */
     encoder_require_success(e);
     Z3_solver_inc_ref(e->z3, smt->solver);
@@ -110,6 +110,10 @@ enum answer smt_solve(struct smt *smt, const id_list *conditions, struct budget 
     if (satisfiable == Z3_L_FALSE)
         return ANSWER_NONE;
     return read_model(smt, model) ? ANSWER_FOUND : ANSWER_UNKNOWN;
+}
+
+bool smt_assumed_libm(const struct smt *smt) {
+    return smt->encoder.assumes_libm;
 }
 
 void smt_print(struct smt *smt, const id_list *conditions, struct text *out) {

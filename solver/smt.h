@@ -20,6 +20,7 @@ struct budget {
     unsigned effort; /* Z3's rlimit, which repeats exactly */
     double seconds;
     unsigned attempt; /* later attempts use other settings */
+    bool may_assume_libm;
 };
 
 /* Starts Z3, which takes milliseconds. It lives in the logic's arena. */
@@ -28,6 +29,8 @@ void smt_destroy(struct smt *smt);
 /* Looks for values that make all the conditions true. */
 enum answer smt_solve(struct smt *smt, const id_list *conditions, struct budget budget,
                       binding_list *model);
+/* Whether the last question took libm to be as good as expr/ieee.h says. */
+bool smt_assumed_libm(const struct smt *smt);
 /* The same question as an SMT-LIB 2 script, in which input N is `inputN`. */
 void smt_print(struct smt *smt, const id_list *conditions, struct text *out);
 

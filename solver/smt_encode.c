@@ -146,11 +146,16 @@ static Z3_ast encode(struct encoder *e, logic_id formula) {
     return term;
 }
 
-void encode_query(struct encoder *e, const id_list *conditions) {
+void encode_query(struct encoder *e, const id_list *conditions, bool may_assume_libm) {
     id_set_clear(&e->encoded);
     e->assertions.count = e->variables.count = e->opaque.count = 0;
     for (uint32_t i = 0; i < conditions->count; i++)
         state(e, conditions->items[i]);
-    for (uint32_t i = 0; i < e->opaque.count; i++)
-        state(e, lemma_about(e->logic, e->opaque.items[i]));
+    e->assumes_libm = false;
+    for (uint32_t i = 0; i < e->opaque.count; i++) {
+        logic_id assumed =
+            may_assume_libm ? libm_lemma_about(e->logic, e->opaque.items[i]) : LOGIC_TRUE;
+        e->assumes_libm |= assumed != LOGIC_TRUE;
+        state(e, logic_and(e->logic, lemma_about(e->logic, e->opaque.items[i]), assumed));
+    }
 }

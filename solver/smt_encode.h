@@ -15,10 +15,11 @@ struct encoder {
     VEC(Z3_ast) terms;      /* by logic_id; boolean for a condition */
     VEC(Z3_ast) assertions; /* the conditions, and what holds of the opaque operations in them */
     id_list variables, opaque;
+    bool assumes_libm;
     struct text digits;
 };
 
-void encode_query(struct encoder *encoder, const id_list *conditions);
+void encode_query(struct encoder *encoder, const id_list *conditions, bool may_assume_libm);
 /* Z3 forgets an error at its next call, and carries on without what failed. So every call is
  * followed by this, which gives up the whole check as a failed allocation does. */
 void encoder_require_success(const struct encoder *encoder);

@@ -18,6 +18,7 @@ void solver_init(struct solver *s, jmp_buf *escape, const struct term_table *ter
 
 void solver_destroy(struct solver *s) {
     smt_destroy(s->smt);
+    smt_destroy(s->audit.smt);
     algebra_destroy(&s->algebra);
     logic_destroy(&s->logic);
     arena_clear(&s->arena);
@@ -122,6 +123,8 @@ static void update_algebra(struct solver *s) {
         s->open_premise = LOGIC_TRUE;
         s->algebra_facts = 0;
         algebra_init(&s->algebra, &s->logic, &s->loop_indices, s->stats.fired);
+        s->algebra.audit = s->audit.tally ? &s->audit : NULL;
+        s->audit.given.count = s->audit.premises.count = 0;
     }
     bool first_facts = s->algebra_facts == 0 && s->facts.count > 0;
     if (s->algebra_facts < s->facts.count) {
@@ -221,6 +224,7 @@ enum answer solver_search(struct solver *s, struct query query, struct budget bu
     prepare_query(s, query);
     enum answer answer = smt_solve(s->smt, &s->slice, budget, &s->model);
     s->stats.queries++;
+    s->stats.assumes_libm |= answer == ANSWER_NONE && smt_assumed_libm(s->smt);
     s->stats.smt_seconds += clock_seconds() - start;
     return answer;
 }

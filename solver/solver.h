@@ -10,6 +10,7 @@
 struct solver_stats {
     uint64_t fired[RULE_COUNT];
     size_t queries;
+    bool assumes_libm; /* in a proof */
     double algebra_seconds, smt_seconds;
 };
 
@@ -27,6 +28,8 @@ struct solver {
     size_t algebra_size_limit;
     logic_id open_premise; /* stays assumed between proofs, or LOGIC_TRUE */
     struct scope premise_scope;
+
+    struct audit audit; /* set its `tally` before the first proof to have one */
 
     struct smt *smt; /* started on demand */
     binding_list model;

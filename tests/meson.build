@@ -23,6 +23,12 @@ endforeach
 # Driven by the tests in cli/ and the benchmark.
 executable('evaluate_lines', 'unit/evaluate_lines.c', dependencies: internals_dependency)
 executable('algebra_alone', 'unit/algebra_alone.c', dependencies: internals_dependency)
+executable(
+  'broken_algebra',
+  'unit/broken_algebra.c',
+  dependencies: internals_dependency,
+  link_args: '-Wl,--wrap=prove_sign',
+)
 executable('parse_only', 'bench/parse_only.c', dependencies: cjson)
 
 # Without libFuzzer, a target runs the files named on its command line.

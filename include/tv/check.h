@@ -21,6 +21,7 @@ typedef struct tv_options {
     double step_timeout; /* seconds for one Z3 query */
     bool no_bisect;      /* list the steps that fail under the first model found */
     bool no_algebra;     /* send every step to Z3 */
+    bool audit; /* have Z3 confirm each conclusion of the algebra, in up to 3/4 of the time */
     /* Called, on a thread of the library's, with what would be reported if time ran out now. */
     void (*on_progress)(const tv_result *so_far, void *context);
     void *context;

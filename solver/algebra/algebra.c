@@ -26,8 +26,9 @@ void algebra_destroy(struct algebra *al) {
 
 struct scope algebra_enter(struct algebra *al) {
     al->open_scopes++;
-    return (struct scope){al->trail.count, al->facts.count, al->epoch, al->contradiction,
-                          al->thorough};
+    return (struct scope){al->trail.count,   al->facts.count,
+                          al->epoch,         al->audit ? al->audit->given.count : 0,
+                          al->contradiction, al->thorough};
 }
 
 void algebra_leave(struct algebra *al, struct scope scope) {
@@ -37,6 +38,10 @@ void algebra_leave(struct algebra *al, struct scope scope) {
     }
     al->facts.count = scope.facts;
     al->epoch = scope.epoch;
+    if (al->audit) {
+        al->audit->given.count = scope.given;
+        al->audit->premises.count = 0;
+    }
     al->contradiction = scope.contradiction;
     al->thorough = scope.thorough;
     al->open_scopes--;
@@ -181,6 +186,7 @@ void add_fact(struct algebra *al, poly_id p, bool is_equation, bool leading_atom
     uint32_t count = ranked_atoms(al, p, atoms);
     if (!count || has_fact(al, atoms[0], p, is_equation))
         return;
+    note_learnt(al, is_equation, p);
     for (uint32_t i = 0; i < (leading_atom_only ? 1 : count); i++) {
         VEC_PUSH(&al->arena, al->facts,
                  (struct fact){p, atom_state(al, atoms[i]).facts, is_equation, i == 0});

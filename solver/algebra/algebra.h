@@ -7,6 +7,7 @@
 #ifndef TV_SOLVER_ALGEBRA_H
 #define TV_SOLVER_ALGEBRA_H
 
+#include "solver/algebra/audit.h"
 #include "solver/algebra/poly.h"
 #include "solver/algebra/rules.h"
 #include "solver/logic.h"
@@ -66,7 +67,7 @@ struct saved_state {
 };
 
 struct scope {
-    uint32_t trail, facts, epoch;
+    uint32_t trail, facts, epoch, given;
     bool contradiction, thorough;
 };
 
@@ -92,6 +93,7 @@ struct algebra {
     int steps;             /* left for the present inequality */
     int nesting, rewrites; /* depths of recursion */
     uint64_t *fired;       /* by rule */
+    struct audit *audit;   /* or NULL */
 };
 
 enum { MAX_ATOMS = 48 }; /* looked at in one polynomial */
@@ -151,7 +153,35 @@ static inline bool algebra_spend(struct algebra *algebra) {
 }
 static inline poly_id fire(struct algebra *algebra, enum rule rule, poly_id result) {
     algebra->fired[rule]++;
+    if (algebra->audit)
+        algebra->audit->last_rule = rule_names[rule];
     return result;
+}
+
+/* For the audit: a use of the algebra begins, and ends in a conclusion that its caller may use. */
+static inline uint32_t use_begin(const struct algebra *algebra) {
+    return algebra->audit ? algebra->audit->premises.count : 0;
+}
+static inline void use_drop(struct algebra *algebra, uint32_t use) {
+    if (algebra->audit)
+        algebra->audit->premises.count = use;
+}
+static inline void use_end(struct algebra *algebra, uint32_t use, struct statement conclusion) {
+    if (!algebra->audit)
+        return;
+    audit_check(algebra, use, conclusion);
+    use_drop(algebra, use);
+    audit_state(algebra, conclusion);
+}
+static inline poly_id use_gives(struct algebra *algebra, uint32_t use, enum logic_op op, poly_id a,
+                                poly_id b, poly_id result) {
+    use_end(algebra, use, (struct statement){SAYS_RESULT, a, b, result, op});
+    return result;
+}
+static inline void note_learnt(struct algebra *algebra, bool is_equation, poly_id p) {
+    if (algebra->audit)
+        audit_check_learnt(algebra,
+                           (struct statement){is_equation ? SAYS_ZERO : SAYS_NONNEGATIVE, .a = p});
 }
 
 /* normalize.c: formulas to polynomials */
@@ -177,7 +207,14 @@ poly_id reduce_by_equations(struct algebra *algebra, poly_id p);
 poly_id float_operation(struct algebra *algebra, enum logic_op op, poly_id a, poly_id b);
 /* (the code of a rounded quotient + offset) // the code of 1.0, if no rounding shows in it. */
 bool floor_of_quotient(struct algebra *algebra, poly_id p, poly_id *result);
+/* For the code of a rounded quotient: none, or one on each side. */
+uint32_t rounding_facts(struct algebra *algebra, atom_id atom, poly_id facts[2]);
 struct range float_range(struct algebra *algebra, struct node key);
+
+/* roots.c */
+bool root_of_square(struct algebra *algebra, poly_id code, poly_id *result);
+/* For the floor or the ceiling of a root: none, or one on each side. */
+uint32_t root_facts(struct algebra *algebra, atom_id quotient, poly_id facts[2]);
 
 /* float_forms.c */
 poly_id float_unresolved(struct algebra *algebra, enum logic_op op, poly_id a, poly_id b);
@@ -202,7 +239,7 @@ static inline bool range_at_most(struct range range, int64_t value) {
 bool prove_nonnegative(struct algebra *algebra, poly_id p);
 /* 1 or -1 if p is provably positive or negative, else 0. */
 int prove_sign(struct algebra *algebra, poly_id p);
-enum { MAX_DEFINING_FACTS = 3 };
+enum { MAX_DEFINING_FACTS = 5 };
 /* Polynomials that the atom's definition keeps from being negative. */
 uint32_t defining_facts(struct algebra *algebra, atom_id atom, poly_id facts[MAX_DEFINING_FACTS]);
 

@@ -13,6 +13,19 @@ static bool begin_consequence(struct algebra *al) {
     return true;
 }
 
+/* Only what comes from outside is given. Its consequences are the algebra's own. */
+static void note_given(struct algebra *al, struct statement statement) {
+    if (al->audit && !al->rewrites) {
+        al->audit->premises.count = 0;
+        VEC_PUSH(al->logic->arena, al->audit->given, statement);
+    }
+}
+
+static void note_contradiction(struct algebra *al) {
+    note_learnt(al, true, POLY_ONE);
+    al->contradiction = true;
+}
+
 static void assume_within(struct algebra *al, poly_id p, struct range range) {
     if (range.has_lo)
         assume_nonnegative(al, poly_sub(&al->polys, p, poly_constant(&al->polys, range.lo)));
@@ -48,6 +61,7 @@ static void replace(struct algebra *al, atom_id atom, poly_id value) {
             frozen[frozen_count++] = atoms[i];
     for (uint32_t i = 0; i < frozen_count; i++)
         atom_change(al, frozen[i])->frozen = true;
+    note_learnt(al, true, poly_sub(&al->polys, al->atoms.items[atom].poly, value));
     struct atom_state *state = atom_change(al, atom);
     state->replaced = true;
     state->replacement = fire(al, frozen_count ? RULE_SUBSTITUTE_MULTIPLE : RULE_SUBSTITUTE, value);
@@ -93,11 +107,13 @@ static void bound_atom(struct algebra *al, atom_id atom, int side, integer bound
     poly_id distance = poly_sub(&al->polys, al->atoms.items[atom].poly, end);
     int room = has_other ? side * int_compare(bound, side > 0 ? range.lo : range.hi) : 1;
     if (room <= 0) {
-        al->contradiction |= room < 0;
-        if (room == 0)
+        if (room < 0)
+            note_contradiction(al);
+        else
             replace(al, atom, end);
         return;
     }
+    note_learnt(al, false, side > 0 ? poly_neg(&al->polys, distance) : distance);
     struct range *bounds = &atom_change(al, atom)->bounds;
     *(side > 0 ? &bounds->hi : &bounds->lo) = bound;
     *(side > 0 ? &bounds->has_hi : &bounds->has_lo) = true;
@@ -144,11 +160,12 @@ static void keep_inequality(struct algebra *al, poly_id p) {
 
 void assume_nonnegative(struct algebra *al, poly_id p) {
     struct polys *polys = &al->polys;
+    note_given(al, (struct statement){SAYS_NONNEGATIVE, .a = p});
     if (!begin_consequence(al))
         return;
     p = simplify_inequality(al, refresh(al, p));
     if (prove_nonnegative(al, poly_complement(polys, p)))
-        al->contradiction = true;
+        note_contradiction(al);
     else if (!poly_is_constant(polys, p) && prove_nonnegative(al, poly_neg(polys, p)))
         assume_zero(al, p);
     else
@@ -193,13 +210,14 @@ static poly_id without_nonzero_factors(struct algebra *al, poly_id p) {
 
 void assume_zero(struct algebra *al, poly_id p) {
     struct polys *polys = &al->polys;
+    note_given(al, (struct statement){SAYS_ZERO, .a = p});
     if (!(p = refresh(al, p)) || !begin_consequence(al))
         return;
     p = without_nonzero_factors(al, p);
     atom_id atom;
     poly_id value;
     if (is_zero(al, p) == POLY_ZERO) {
-        al->contradiction = true;
+        note_contradiction(al);
     } else if (solve(al, p, &atom, &value)) {
         replace(al, atom, value);
     } else {
@@ -212,6 +230,7 @@ void assume_zero(struct algebra *al, poly_id p) {
 
 static void assume_nonzero(struct algebra *al, poly_id p) {
     struct polys *polys = &al->polys;
+    note_given(al, (struct statement){SAYS_NONZERO, .a = p});
     if (!begin_consequence(al))
         return;
     p = refresh(al, p);

@@ -89,7 +89,10 @@ uint32_t defining_facts(struct algebra *al, atom_id atom, poly_id facts[MAX_DEFI
         for (int i = 0; i < 2; i++)
             if (prove_nonnegative(al, key.arg[i]) || prove_sign(al, key.arg[1 - i]) < 0)
                 facts[count++] = poly_sub(polys, key.arg[i], x);
+    } else if (kind == ATOM_OPAQUE && key.arg[2] == L_RATIO && al->thorough) {
+        count = rounding_facts(al, atom, facts);
     } else if (kind == ATOM_QUOTIENT && prove_sign(al, key.arg[1]) > 0) {
+        count = root_facts(al, atom, facts);
         if (ceiling_of_quotient(al, atom, &ceiling))
             facts[count++] = poly_sub(polys, ceiling, x);
         poly_id remainder = poly_sub(polys, key.arg[0], multiply(al, key.arg[1], x));
@@ -125,8 +128,10 @@ static bool prove_with_fact(struct algebra *al, const struct goal *goal, poly_id
         m = poly_scale(polys, goal->cofactor, int_small(goal->sign));
         p = poly_offset(polys, multiply(al, k, poly_offset(polys, p, 1)), -1);
     }
-    return prove(al, poly_sub(polys, p, multiply(al, m, fact)), goal->depth) &&
-           fire(al, RULE_BOUND_BY_FACT, true);
+    if (!prove(al, poly_sub(polys, p, multiply(al, m, fact)), goal->depth))
+        return false;
+    use_end(al, use_begin(al), (struct statement){SAYS_NONNEGATIVE, .a = fact});
+    return fire(al, RULE_BOUND_BY_FACT, true);
 }
 
 static bool prove_at(struct algebra *al, const struct goal *goal, poly_id value) {
@@ -143,11 +148,13 @@ static bool prove_at_ends(struct algebra *al, const struct goal *goal) {
 }
 
 static bool prove_by_eliminating(struct algebra *al, const struct goal *goal) {
+    uint32_t use = use_begin(al);
     for (uint32_t at = atom_state(al, goal->atom).facts; at; at = al->facts.items[at].next) {
         struct fact fact = al->facts.items[at];
         if (!fact.is_equation && (fact.leads || al->thorough) &&
             prove_with_fact(al, goal, refresh(al, fact.poly)))
             return true;
+        use_drop(al, use);
     }
     if (prove_at_ends(al, goal))
         return true;
@@ -188,8 +195,13 @@ static bool search(struct algebra *al, poly_id p, int depth) {
 static bool prove(struct algebra *al, poly_id p, int depth) {
     if (poly_is_constant(&al->polys, p))
         return int_sign(poly_constant_term(&al->polys, p)) >= 0;
-    if (poly_notes(al, p)->proved.epoch == al->epoch)
+    struct statement conclusion = {SAYS_NONNEGATIVE, .a = p};
+    if (poly_notes(al, p)->proved.epoch == al->epoch) {
+        if (al->audit && poly_notes(al, p)->proved.value)
+            audit_state(al, conclusion);
         return poly_notes(al, p)->proved.value;
+    }
+    uint32_t use = use_begin(al);
     poly_id tight = poly_tighten(&al->polys, p);
     struct range range = poly_range(al, tight);
     bool proved = range_at_least(range, 0);
@@ -199,6 +211,10 @@ static bool prove(struct algebra *al, poly_id p, int depth) {
         poly_notes(al, p)->proved = (struct cached){al->epoch, false}; /* ends any cycle */
         proved = search(al, tight, depth);
     }
+    if (proved)
+        use_end(al, use, conclusion);
+    else
+        use_drop(al, use);
     /* A side goal that ran out of steps may still be proved on its own. */
     bool settled = proved || al->steps > 0 || (depth == 0 && al->work > 0);
     poly_notes(al, p)->proved = (struct cached){settled ? al->epoch : 0, proved};

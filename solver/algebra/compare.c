@@ -39,6 +39,8 @@ static bool has_rounded_quotient(struct algebra *al, poly_id p) {
 
 poly_id simplify_inequality(struct algebra *al, poly_id p) {
     struct polys *polys = &al->polys;
+    poly_id original = p;
+    uint32_t use = use_begin(al);
     p = poly_tighten(polys, p);
     if (has_rounded_quotient(al, p)) {
         /* p >= 0 is p // 1.0 >= 0, from which the rounding may drop out. */
@@ -58,6 +60,7 @@ poly_id simplify_inequality(struct algebra *al, poly_id p) {
         else
             break;
     }
+    use_end(al, use, (struct statement){SAYS_SAME_SIGN, original, .b = p});
     return p;
 }
 
@@ -78,7 +81,7 @@ static bool test_of_truth(struct algebra *al, poly_id p, poly_id (*test)(struct 
 }
 
 /* compare-by-bounds: a comparison that the bounds decide is its truth value. */
-poly_id is_nonnegative(struct algebra *al, poly_id p) {
+static poly_id compare_with_zero(struct algebra *al, poly_id p) {
     struct polys *polys = &al->polys;
     if (poly_is_constant(polys, p))
         return int_sign(poly_constant_term(polys, p)) >= 0;
@@ -97,6 +100,11 @@ poly_id is_nonnegative(struct algebra *al, poly_id p) {
     bool flip = poly_orientation(polys, p) < 0;
     result = atom_poly(al, atom_make(al, ATOM_NONNEGATIVE, flip ? complement : p, 0, 0));
     return flip ? poly_sub(polys, POLY_ONE, result) : result;
+}
+
+poly_id is_nonnegative(struct algebra *al, poly_id p) {
+    uint32_t use = use_begin(al);
+    return use_gives(al, use, L_LE, POLY_ZERO, p, compare_with_zero(al, p));
 }
 
 poly_id truth_or(struct algebra *al, poly_id a, poly_id b) {
@@ -123,7 +131,7 @@ poly_id reduce_by_equations(struct algebra *al, poly_id p) {
 /* equal-indivisible:  2 * x == 1 is false: the constant is no multiple of the other coefficients.
  * equal-by-equation:  a multiple of a polynomial known to be 0 is 0.
  * equal-zero-product: f * r == 0 is f == 0 or r == 0. */
-poly_id is_zero(struct algebra *al, poly_id p) {
+static poly_id equate_with_zero(struct algebra *al, poly_id p) {
     struct polys *polys = &al->polys;
     p = without_negation(al, p);
     if (poly_is_constant(polys, p))
@@ -153,8 +161,13 @@ poly_id is_zero(struct algebra *al, poly_id p) {
     return prove_nonnegative(al, poly_neg(polys, p)) ? is_nonnegative(al, p) : atom_poly(al, atom);
 }
 
+poly_id is_zero(struct algebra *al, poly_id p) {
+    uint32_t use = use_begin(al);
+    return use_gives(al, use, L_EQ, POLY_ZERO, p, equate_with_zero(al, p));
+}
+
 /* max-decided: max(p, 0) is p if p >= 0, and 0 if p <= 0. */
-poly_id positive_part(struct algebra *al, poly_id p) {
+static poly_id max_with_zero(struct algebra *al, poly_id p) {
     struct polys *polys = &al->polys;
     if (prove_nonnegative(al, p))
         return fire(al, RULE_MAX_DECIDED, p);
@@ -166,4 +179,9 @@ poly_id positive_part(struct algebra *al, poly_id p) {
     atom_id atom =
         atom_make(al, ATOM_POSITIVE, poly_shrink(polys, flip ? negated : p, content), 0, 0);
     return poly_add_scaled(polys, flip ? p : POLY_ZERO, content, atom_poly(al, atom));
+}
+
+poly_id positive_part(struct algebra *al, poly_id p) {
+    uint32_t use = use_begin(al);
+    return use_gives(al, use, L_MAX, p, POLY_ZERO, max_with_zero(al, p));
 }

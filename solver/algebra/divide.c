@@ -233,8 +233,9 @@ poly_id divide(struct algebra *al, poly_id p, poly_id q) {
                                                  poly_constant_term(polys, q)));
     if (al->rewrites >= MAX_REWRITES || !algebra_spend(al))
         return quotient_atom(al, p, q);
+    uint32_t use = use_begin(al);
     al->rewrites++;
     poly_id result = divide_by_any(al, p, q);
     al->rewrites--;
-    return result;
+    return use_gives(al, use, L_DIV, p, q, result);
 }

@@ -108,6 +108,8 @@ poly_id float_operation(struct algebra *al, enum logic_op op, poly_id a, poly_id
     poly_id one = poly_constant(polys, al->logic->codes.one), code;
     if (op == L_FLOAT_NEGATE)
         return float_negation(al, a);
+    if (op == L_FLOAT_SQRT && root_of_square(al, a, &code))
+        return code;
     if ((op == L_FLOAT_POW || op == L_POW_RAISES) && b == one)
         return fire(al, RULE_FLOAT_IDENTITY, op == L_FLOAT_POW ? a : POLY_ZERO);
     poly_id neutral = op == L_FLOAT_ADD ? POLY_ZERO : one;
@@ -144,6 +146,25 @@ bool floor_of_quotient(struct algebra *al, poly_id p, poly_id *result) {
     *result = ceiling ? poly_neg(polys, divide(al, poly_neg(polys, a), b)) : divide(al, a, b);
     fire(al, RULE_FLOAT_FLOOR_QUOTIENT, *result);
     return true;
+}
+
+/* float-error: short of overflow, a / b rounded is within a / b * 2**-53 of a / b, and one code
+ * more for the subnormal numbers. So int(i * (n / m)) < n where i < m. */
+uint32_t rounding_facts(struct algebra *al, atom_id atom, poly_id facts[2]) {
+    struct polys *polys = &al->polys;
+    poly_id a = atom_key(al, atom).arg[0], b = atom_key(al, atom).arg[1];
+    struct range range = atom_range(al, atom);
+    if (!range.has_hi || int_compare(range.hi, al->logic->codes.infinity) >= 0 ||
+        !prove_nonnegative(al, a) || prove_sign(al, b) <= 0)
+        return 0;
+    integer precision = int_power_of_two(&al->integers, DOUBLE_BITS);
+    poly_id exact = poly_scale(polys, a, al->logic->codes.one);
+    poly_id error = poly_scale(
+        polys, poly_sub(polys, multiply(al, b, al->atoms.items[atom].poly), exact), precision);
+    poly_id most = poly_add_scaled(polys, exact, precision, b);
+    facts[0] = poly_sub(polys, most, error);
+    facts[1] = poly_add(polys, most, error);
+    return fire(al, RULE_FLOAT_ERROR, 2);
 }
 
 struct span {

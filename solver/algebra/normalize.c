@@ -11,7 +11,12 @@ static poly_id opaque(struct algebra *al, enum logic_op op, poly_id a, poly_id b
 poly_id multiply(struct algebra *al, poly_id a, poly_id b) {
     poly_id product;
     al->work -= (int64_t)poly_get(&al->polys, a).count * poly_get(&al->polys, b).count / 16;
-    return poly_mul(&al->polys, a, b, &product) ? product : opaque(al, L_MUL, a, b);
+    if (!poly_mul(&al->polys, a, b, &product))
+        return opaque(al, L_MUL, a, b);
+    /* Z3 does not find the factors of a product that is multiplied out. */
+    if (al->audit && !poly_is_constant(&al->polys, a) && !poly_is_constant(&al->polys, b))
+        audit_state(al, (struct statement){SAYS_RESULT, a, b, product, L_MUL});
+    return product;
 }
 
 static poly_id times_power(struct algebra *al, poly_id product, poly_id base, integer exponent) {
@@ -64,7 +69,7 @@ static poly_id power(struct algebra *al, poly_id base, poly_id exponent) {
                : opaque(al, L_POW, base, exponent);
 }
 
-poly_id operate_opaquely(struct algebra *al, enum logic_op op, poly_id a, poly_id b) {
+static poly_id operate(struct algebra *al, enum logic_op op, poly_id a, poly_id b) {
     struct polys *polys = &al->polys;
     integer folded;
     if (poly_is_constant(polys, a) && poly_is_constant(polys, b) &&
@@ -77,6 +82,11 @@ poly_id operate_opaquely(struct algebra *al, enum logic_op op, poly_id a, poly_i
            : op == L_POW                                   ? power(al, a, b)
            : op == L_MUL && b != POLY_ONE && a != POLY_ONE ? multiply(al, a, b)
                                                            : opaque(al, op, a, b);
+}
+
+poly_id operate_opaquely(struct algebra *al, enum logic_op op, poly_id a, poly_id b) {
+    uint32_t use = use_begin(al);
+    return use_gives(al, use, op, a, b, operate(al, op, a, b));
 }
 
 /* bit-mask: a & 12 is a % 16 - a % 4, for any constant mask and any sign of either. */
@@ -160,7 +170,9 @@ poly_id normalize(struct algebra *al, logic_id formula) {
     if (formula < al->normal_forms.count && al->normal_forms.items[formula].epoch == al->epoch)
         return al->normal_forms.items[formula].value;
     al->work--;
+    uint32_t use = use_begin(al);
     poly_id p = normalize_node(al, formula);
+    use_drop(al, use);
     if (poly_get(&al->polys, p).count > MAX_SUM_TERMS)
         p = opaque(al, L_MUL, p, POLY_ONE);
     if (!algebra_is_full(al)) /* a later request may have room to do better */

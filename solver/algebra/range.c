@@ -142,10 +142,11 @@ static struct range range_by_definition(struct algebra *al, struct node key) {
     if (key.op == ATOM_POSITIVE)
         return (struct range){range_at_least(a, 0) ? a.lo : int_small(0),
                               range_at_most(a, 0) ? int_small(0) : a.hi, true, a.has_hi};
-    return key.arg[2] == L_MUL       ? times(al, a, b)
-           : key.arg[2] == L_POW     ? power_range(al, a, b)
-           : key.arg[2] == L_BIT_AND ? bit_and_range(a, b)
-                                     : (struct range){0};
+    return key.arg[2] == L_MUL          ? times(al, a, b)
+           : key.arg[2] == L_POW        ? power_range(al, a, b)
+           : key.arg[2] == L_BIT_LENGTH ? at_least(0)
+           : key.arg[2] == L_BIT_AND    ? bit_and_range(a, b)
+                                        : (struct range){0};
 }
 
 /* Intervals lose what the terms of a polynomial have in common, so ask for the sign outright. */
@@ -160,6 +161,19 @@ static struct range sign_by_proof(struct algebra *al, atom_id atom, struct range
     return intersect(known, at_least(positive));
 }
 
+static void keep_range(struct algebra *al, uint32_t use, atom_id atom, struct range range) {
+    for (int side = 0; al->audit && side < 2; side++) {
+        if (!(side ? range.has_hi : range.has_lo))
+            continue;
+        poly_id end = poly_constant(&al->polys, side ? range.hi : range.lo),
+                own = al->atoms.items[atom].poly;
+        audit_check(al, use,
+                    (struct statement){SAYS_NONNEGATIVE, .a = poly_sub(&al->polys, side ? end : own,
+                                                                       side ? own : end)});
+    }
+    al->atoms.items[atom].range = range;
+}
+
 struct range atom_range(struct algebra *al, atom_id atom) {
     if (al->atoms.items[atom].range_epoch == al->epoch)
         return al->atoms.items[atom].range;
@@ -167,9 +181,11 @@ struct range atom_range(struct algebra *al, atom_id atom) {
     struct range range = atom_state(al, atom).bounds;
     al->atoms.items[atom].range_epoch = al->epoch;
     al->atoms.items[atom].range = range;
+    uint32_t use = use_begin(al);
     range = intersect(range, range_by_definition(al, atom_key(al, atom)));
-    al->atoms.items[atom].range = range;
+    keep_range(al, use, atom, range);
     range = sign_by_proof(al, atom, range);
-    al->atoms.items[atom].range = range;
+    keep_range(al, use, atom, range);
+    use_drop(al, use);
     return range;
 }

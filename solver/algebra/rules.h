@@ -29,6 +29,9 @@
     X(FLOAT_EXACT, "float-exact")                                                                  \
     X(FLOAT_FLOOR_QUOTIENT, "float-floor-quotient")                                                \
     X(FLOAT_EXACT_REMAINDER, "float-exact-remainder")                                              \
+    X(FLOAT_ERROR, "float-error")                                                                  \
+    X(FLOAT_ROOT_OF_SQUARE, "float-root-of-square")                                                \
+    X(FLOAT_ROOT_BOUNDS, "float-root-bounds")                                                      \
     X(SUBSTITUTE, "substitute")                                                                    \
     X(SUBSTITUTE_MULTIPLE, "substitute-multiple")                                                  \
     X(EXCLUDE_END, "exclude-end")                                                                  \

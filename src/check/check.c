@@ -11,12 +11,13 @@ static tv_verdict verdict_of(const tv_result *result) {
     bool is_refuted = result->model || code->fault;
     if ((is_refuted && !(result->graph->incomplete & TV_GUARDS)) || result_wrong_run(result))
         return TV_DIVERGES;
-    if ((result->rejects_hints || result->acceptance == ACCEPTS_NONE) &&
+    if ((result->rejects_hints || (result->acceptance == ACCEPTS_NONE && !result->audit.refuted)) &&
         !result->graph->set_aside.is_dead)
         return TV_DEAD;
-    bool proved = !is_refuted && !result->undecided.count && !code->is_pending &&
-                  !code->undecided.count && !code->far_off && result->acceptance == ACCEPTS_SOME &&
-                  result->traced_failure.step == NO_STEP && !(result->graph->incomplete & TV_STEPS);
+    bool proved = !is_refuted && !result->audit.refuted && !result->undecided.count &&
+                  !code->is_pending && !code->undecided.count && !code->far_off &&
+                  result->acceptance == ACCEPTS_SOME && result->traced_failure.step == NO_STEP &&
+                  !(result->graph->incomplete & TV_STEPS);
     return proved ? TV_VALID : TV_UNKNOWN;
 }
 
@@ -123,6 +124,7 @@ static void run_stages(struct checker *c) {
     report_progress(c);
     trial_init(&c->trial, &c->arena, c->graph);
     solver_init(&c->inquiry.solver, &result->escape, &c->graph->terms);
+    c->inquiry.solver.audit.tally = result->is_audited ? &result->audit : NULL;
     c->search = view_for_searches(c);
     examine_traced_call(c);
     examine_acceptance(c);
@@ -175,10 +177,13 @@ tv_result *tv_check(const tv_graph *graph, const tv_options *options) {
     c.inquiry.deadline = c.start + (c.options.timeout > 0 ? c.options.timeout : TV_DEFAULT_TIMEOUT);
     c.inquiry.before_query = report_progress;
     c.inquiry.context = &c;
+    c.inquiry.may_assume_libm = true;
     c.arena.escape = result->arena.escape = &result->escape;
     integer_store_init(&result->integers, &result->arena);
     result->traced_failure.step = NO_STEP;
     result->code.is_pending = graph->code.count > 0;
+    result->is_audited = c.options.audit;
+    result->audit.seconds_left = (c.inquiry.deadline - c.start) * 3 / 4;
     result->seeks_first = !c.options.no_bisect;
 
     bool finished = run_on_deep_stack(run_check, &c);

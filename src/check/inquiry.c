@@ -16,7 +16,8 @@ enum answer inquiry_ask(struct inquiry *inquiry, struct query query, unsigned ef
     inquiry->before_query(inquiry->context);
     double seconds = fmin(inquiry->query_seconds, inquiry->deadline - clock_seconds());
     enum answer answer =
-        solver_search(&inquiry->solver, query, (struct budget){effort, seconds, attempt});
+        solver_search(&inquiry->solver, query,
+                      (struct budget){effort, seconds, attempt, inquiry->may_assume_libm});
     inquiry_has_time(inquiry);
     return answer;
 }

@@ -77,6 +77,10 @@ struct tv_result {
     VEC(struct lost_exception) lost_exceptions;
     struct code_outcome code;
 
+    bool is_audited;
+    struct audit_tally audit;
+    bool algebra_failed; /* it found a contradiction in conditions that an input meets */
+
     size_t settled[STEP_STATE_COUNT];
     size_t sent_to_z3;
     struct solver_stats solver;

@@ -105,7 +105,7 @@ void scan_steps(struct checker *c) {
     /* From a contradiction everything follows. An accepted input shows that it would be ours. */
     if (!c->options.no_algebra && c->result->acceptance == ACCEPTS_SOME &&
         solver_prove(&c->inquiry.solver, LOGIC_TRUE, LOGIC_FALSE))
-        c->options.no_algebra = true;
+        c->options.no_algebra = c->result->algebra_failed = true;
     for (uint32_t i = 0; i < c->graph->steps.count && inquiry_has_time(&c->inquiry); i++) {
         struct step_record *record = &c->steps[i];
         record->fact_count = c->inquiry.solver.facts.count;

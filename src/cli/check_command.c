@@ -22,7 +22,7 @@ enum { MAX_ASSUMPTIONS = 64 };
 
 struct options {
     string_list assumptions;
-    bool json, all, stats, no_bisect, no_algebra;
+    bool json, all, stats, no_bisect, no_algebra, audit;
     double timeout, step_timeout;
     long jobs;
     const char *smt2_folder, *fail_on, *format, *accepted;
@@ -237,7 +237,8 @@ static enum exit_code check_dumps(struct arena *arena, const struct arguments *a
     tv_options checking = {.timeout = options->timeout,
                            .step_timeout = options->step_timeout,
                            .no_bisect = options->no_bisect,
-                           .no_algebra = options->no_algebra};
+                           .no_algebra = options->no_algebra,
+                           .audit = options->audit};
     fine &= check_loop_run(arena, &(struct check_loop){run.paths,
                                                        options->jobs,
                                                        checking,
@@ -284,6 +285,7 @@ static const struct option table[] = {
     {"no-bisect", 0, OPTION_FLAG, NULL, AT(no_bisect),
      "list the steps that fail under the first model found"},
     {"no-algebra", 0, OPTION_FLAG, NULL, AT(no_algebra), "send everything to Z3"},
+    {"audit", 0, OPTION_FLAG, NULL, AT(audit), "have Z3 confirm each use of the algebra"},
     {"emit-smt2", 0, OPTION_STRING, "DIR", AT(smt2_folder),
      "also write each obligation as SMT-LIB 2"},
     {"stats", 0, OPTION_FLAG, NULL, AT(stats),

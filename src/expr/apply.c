@@ -216,6 +216,9 @@ static struct outcome dispatch(struct operation *o, struct node node, const stru
         return bitwise(o->store, op, v[0], v[1]);
     case OP_INVERT:
         return bitwise(o->store, OP_BIT_XOR, v[0], value_int(int_small(-1)));
+    case OP_BIT_LENGTH:
+        return value_is_integer(v[0]) ? whole(int_small((int64_t)int_bit_length(v[0].num)))
+                                      : outcome_raising(WRONG_TYPE);
     case OP_NOT:
     case OP_BOOL:
         return outcome_of(value_bool(value_truth(v[0]) == (op == OP_BOOL)));

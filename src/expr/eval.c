@@ -1,6 +1,9 @@
 #include "expr/eval.h"
 
 #include "expr/apply.h"
+#include "expr/ieee.h"
+
+#include <math.h>
 
 enum { RESULT_BYTES_LIMIT = 256 << 20 };
 
@@ -70,6 +73,19 @@ static bool may_raise(enum op op, int operand, enum outcome_status status) {
     }
 }
 
+/* Whether the term takes the floor or the ceiling of one log2 or power, which is too far from an
+ * integer for any libm's error to matter. */
+static bool hides_error(struct evaluator *evaluator, struct node node, double real) {
+    struct node inner = term_node(evaluator->terms, node.arg[0]);
+    bool is_bounded = inner.op == OP_POW || (inner.op == OP_LIBM && inner.arg[1] == LIBM_LOG2);
+    for (int i = 0; is_bounded && i < operators[inner.op].arity; i++)
+        is_bounded = evaluate(evaluator, inner.arg[i]).status == OUTCOME_EXACT;
+    return is_bounded &&
+           (node.op == OP_FLOOR || node.op == OP_CEIL || node.op == OP_INT ||
+            node.op == OP_TRUNC) &&
+           fabs(real - round(real)) > ldexp(fmax(fabs(real), 1), -LIBM_GOOD_BITS + 1);
+}
+
 static struct outcome evaluate_strictly(struct evaluator *evaluator, struct node node) {
     struct value operands[3] = {0};
     enum outcome_status doubt = OUTCOME_EXACT;
@@ -85,6 +101,9 @@ static struct outcome evaluate_strictly(struct evaluator *evaluator, struct node
         /* An opaque value stands in as 1, to see whether the other operand makes this raise. */
         operands[i] = operand.status == OUTCOME_OPAQUE ? value_int(int_small(1)) : operand.value;
     }
+    if (doubt == OUTCOME_APPROXIMATE && operands[0].kind == VALUE_FLOAT &&
+        hides_error(evaluator, node, operands[0].real))
+        doubt = OUTCOME_EXACT;
     struct outcome result = {.status = OUTCOME_OPAQUE};
     if (evaluator->results.size > RESULT_BYTES_LIMIT)
         result = outcome_undecided();

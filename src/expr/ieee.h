@@ -13,6 +13,10 @@ struct libm_function {
 
 extern const struct libm_function libm_functions[];
 
+/* What is assumed of libm: log2 and pow are exact where their result is a double, and otherwise
+ * within 4 units in the last place, and so within 2^-LIBM_GOOD_BITS of their size. */
+enum { LIBM_LOG2 = 0 /* its index */, LIBM_GOOD_BITS = 50 };
+
 /* `op` is one of + - * / // % ** */
 struct outcome ieee_binary(struct integer_store *store, enum op op, double a, double b);
 struct outcome ieee_sqrt(double a);

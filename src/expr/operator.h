@@ -74,6 +74,7 @@ enum notation { NOTATION_SPECIAL, NOTATION_PREFIX, NOTATION_INFIX, NOTATION_CALL
     X(TRUNC, "math.trunc", 1, CALL, ATOM)                                                          \
     X(SQRT, "math.sqrt", 1, CALL, ATOM)                                                            \
     X(ISNAN, "math.isnan", 1, CALL, ATOM)                                                          \
+    X(BIT_LENGTH, "int.bit_length", 1, CALL, ATOM)                                                 \
     X(FRACTION, "Fraction", 2, CALL, ATOM)                                                         \
     X(C_DIV, "cdiv", 2, CALL, ATOM)                                                                \
     X(C_MOD, "cmod", 2, CALL, ATOM)                                                                \

@@ -168,6 +168,13 @@ static int extent_of_name(const char *name) {
     return length;
 }
 
+/* The one method. */
+static const char BIT_LENGTH[] = ".bit_length()";
+
+static bool goes_on_as_source(const char *text) {
+    return *text == '[' || (*text == '.' && !starts_with(text, BIT_LENGTH));
+}
+
 static size_t dotted_name_length(const char *name) {
     size_t length = 0;
     while (is_word_byte(name[length]) || (name[length] == '.' && is_word_byte(name[length + 1])))
@@ -199,7 +206,7 @@ static term_id parse_word(struct parser *p) {
     bool is_call = take(p, '(');
     term_id call = is_call ? parse_call(p, name, length) : TERM_NONE;
     /* x.size()[0] starts like a call, but can only be a source. */
-    if (is_call && (!call || (*p->at != '[' && *p->at != '.')))
+    if (is_call && (!call || !goes_on_as_source(p->at)))
         return call;
     p->unknown_name = !p->column;
     return fail(p, name, "unknown name %.*s", extent_of_name(name), name);
@@ -209,7 +216,7 @@ static term_id parse_declared_name(struct parser *p) {
     size_t length = 0;
     term_id term = names_match(p->names, p->at, &length);
     /* An input called `max` or `math` does not hide max(...) or math.floor(...). */
-    if (!term || p->at[length] == '(' || p->at[length] == '.' || p->at[length] == '[')
+    if (!term || p->at[length] == '(' || goes_on_as_source(p->at + length))
         return TERM_NONE;
     p->at += length;
     return term;
@@ -262,6 +269,8 @@ static term_id parse_at_least(struct parser *p, enum precedence lowest) {
     if (++p->nesting > PARSE_MAX_NESTING)
         return fail(p, p->at, "the expression is nested more than %d deep", PARSE_MAX_NESTING);
     term_id left = parse_operand(p, lowest);
+    for (; left && starts_with(p->at, BIT_LENGTH); p->at += strlen(BIT_LENGTH))
+        left = built(p, p->at, term_make(p->terms, OP_BIT_LENGTH, left, TERM_NONE, TERM_NONE));
     term_id compared = TERM_NONE; /* in a < b < c, the b */
     enum op op;
     while (left && (op = peek_infix(p)) != OP_NONE && operators[op].precedence >= lowest) {

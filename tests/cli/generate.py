@@ -10,6 +10,7 @@ BINARY = ["+", "-", "*", "/", "//", "%", "**", "<<", ">>", "&", "|", "^", "and",
 UNARY_CALLS = [
     *["abs", "int", "float", "bool", "round", "int32", "int64", "torch.sym_int", "torch.sym_not"],
     *["math.floor", "math.ceil", "math.trunc", "math.sqrt", "math.isnan", "torch.sym_float"],
+    "int.bit_length",
 ]
 BINARY_CALLS = ["min", "max", "Fraction", "cdiv", "cmod", "torch.sym_max", "torch.sym_min"]
 FLOATS = ["0.0", "0.5", "1.0", "2.0", "0.7", "2.5", "0.1", "1e308", "5e-324", "1e16", "math.inf"]

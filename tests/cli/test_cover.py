@@ -162,6 +162,12 @@ def test_a_guard_that_cannot_be_evaluated_is_undecided(tmp_path, guard):
     assert (status, segments(case), case["complete"]) == (1, [(50, 50, 1, [0])], False)
 
 
+def test_many_single_misses_are_all_listed(tmp_path):
+    misses = sorted(random.Random(0).sample(range(100, 100000), 300))
+    status, (case,) = cover(of_guards(tmp_path, [f"n != {k}" for k in misses]), "n=1..100000")
+    assert (status, [each[0] for each in segments(case)], case["complete"]) == (1, misses, True)
+
+
 def test_running_out_of_time_is_undecided(tmp_path):
     inputs = [size(X0, 2, "a"), size(X1, 2, "b"), size(Y0, 2, "c")]
     write_run(tmp_path, graph(["a**3 + b**3 != c**3"], inputs))

@@ -118,6 +118,21 @@ RULES = {
         Claim("", "a // 0.1", "float(10 * a)"),
         z3_proves_it=False,
     ),
+    "float-error": Rule(
+        Claim("0 <= i < b <= 2**31 and 0 < a <= 2**31", "int(i * (a / b)) < a", "True"),
+        Claim("0 <= i <= b <= 2**31 and b > 0 and 0 < a <= 2**31", "int(i * (a / b)) < a", "True"),
+        z3_proves_it=False,
+    ),
+    "float-root-of-square": Rule(
+        Claim("", "int(math.sqrt(a * a))", "abs(a)"),
+        Claim("", "int(math.sqrt(a * a))", "a"),
+        z3_proves_it=False,
+    ),
+    "float-root-bounds": Rule(
+        Claim("0 <= a <= 4503599627370496", "int(math.sqrt(a)) * int(math.sqrt(a)) <= a", "True"),
+        Claim("0 <= a <= 4503599627370496", "int(math.sqrt(a)) * int(math.sqrt(a)) < a", "True"),
+        z3_proves_it=False,
+    ),
     "substitute": Rule(
         Claim("a == b + 1", "a * c", "b * c + c"), Claim("a >= b + 1", "a * c", "b * c + c")
     ),

@@ -85,7 +85,7 @@ def test_a_later_check_does_not_excuse_an_earlier_step():
         ("n * 0.1 + 0.2 + 0.3", "n * 0.1 + 0.5", "diverges"),
         ("mystery(2 * n)", "mystery(n + n)", "valid"),
         ("mystery(n)", "n", "unknown"),
-        ("math.log2(n * n + 3) > 1", "True", "unknown"),
+        ("math.log10(n * n + 11) > 1", "True", "unknown"),
         ("n ** -1", "0", "diverges"),
     ],
 )

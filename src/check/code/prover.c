@@ -51,6 +51,7 @@ void prover_init(struct prover *p, struct formulas *f, const struct effects *eff
                                      .context = timing->context}};
     solver_init(&p->inquiry.solver, f->arena->escape, &graph->terms);
     solver_init(&p->unlimited, f->arena->escape, &graph->terms);
+    p->inquiry.solver.audit.tally = p->unlimited.audit.tally = timing->solver.audit.tally;
     evaluator_init(&p->evaluator, f->arena, &graph->terms);
     take_in_variables(p);
     for (uint32_t i = 0; i < graph->inputs.count && f->input_roles.items[i] == ROLE_INPUT; i++) {

@@ -4,7 +4,7 @@
 
 #include "recompiles/cover/period.h"
 
-enum { MAX_GAPS = 64, NO_AXIS = -1, SEVERAL_AXES = -2 };
+enum { MAX_GAPS = 400, MAX_BOXES = 64, NO_AXIS = -1, SEVERAL_AXES = -2 };
 
 struct search {
     struct analysis *analysis;
@@ -183,7 +183,7 @@ enum coverage coverage_without_misses(struct space *space, formula_id domain) {
 
 static enum coverage find_gaps(struct search *s, formula_id domain) {
     struct space *space = &s->space;
-    const struct span *box = space_whole_box(space);
+    struct span *box = space_whole_box(space);
     formula_id unexplained = domain;
     for (uint32_t i = 0; i < s->tests.count; i++)
         unexplained =
@@ -195,16 +195,20 @@ static enum coverage find_gaps(struct search *s, formula_id domain) {
             return COVERAGE_UNDECIDED;
         if (!found && answer == ANSWER_NONE)
             return coverage_without_misses(space, domain);
-        if (answer != ANSWER_FOUND || s->result->gaps.count >= MAX_GAPS ||
+        if (answer != ANSWER_FOUND ||
+            s->result->gaps.count >= (space->axes.count == 1 ? MAX_GAPS : MAX_BOXES) ||
             (found && !analysis_has_time(s->analysis))) {
             s->result->is_partial |= answer != ANSWER_NONE;
             return COVERAGE_MISSES;
         }
         formula_id all_fail = choose_guards(s, point);
-        if (space->axes.count == 1)
-            add_segments(s, formula_and(space, unexplained, all_fail));
-        else
+        if (space->axes.count == 1) {
+            add_segments(s, formula_and(space, all_fail, unexplained));
+            /* With time left the point is the first, unless the solver gave up on some below it. */
+            box->low = space->has_given_up ? box->low : point[0];
+        } else {
             add_box(s, point);
+        }
         unexplained = formula_and(space, unexplained, formula_not(space, all_fail));
     }
 }

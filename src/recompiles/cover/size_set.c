@@ -31,7 +31,9 @@ bool segment_has(const struct segment *segment, int64_t value) {
 
 static void find_runs(struct survey *s, struct span window) {
     s->runs.count = 0;
-    for (int64_t value = window.low; value <= window.high; value++) {
+    struct leaps leaps = {s->formula, .axis = s->axis};
+    for (int64_t value = window.low; value <= window.high;
+         value = space_leap(s->space, &leaps, value + 1)) {
         s->point[s->axis] = value;
         space_move_to(s->space, s->point);
         enum truth truth = space_evaluate(s->space, s->formula);

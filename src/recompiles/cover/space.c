@@ -104,6 +104,56 @@ enum truth space_evaluate(struct space *s, formula_id formula) {
     return first < second ? first : second;
 }
 
+/* The least value of the input from `from` on at which the condition may have this truth. */
+static int64_t next_for_condition(const struct space *s, term_id condition, uint32_t input,
+                                  int64_t from, bool truth) {
+    struct node node = term_node(s->terms, condition);
+    if (operators[node.op].precedence != PREC_COMPARE)
+        return from;
+    bool is_first = term_node(s->terms, node.arg[0]).op == OP_INPUT;
+    struct node variable = term_node(s->terms, node.arg[!is_first]);
+    if (variable.op != OP_INPUT || variable.arg[0] != input ||
+        term_node(s->terms, node.arg[is_first]).op != OP_CONSTANT)
+        return from;
+    struct value bound = term_value(s->terms, node.arg[is_first]);
+    if (bound.kind != VALUE_INT || !int_is_small(bound.num))
+        return from;
+    bool if_less = node.op == OP_NE || node.op == OP_LT || node.op == OP_LE;
+    bool if_equal = node.op == OP_EQ || node.op == OP_LE || node.op == OP_GE;
+    bool if_greater = node.op == OP_NE || node.op == OP_GT || node.op == OP_GE;
+    int64_t number = int_small_value(bound.num);
+    if (from < number && (is_first ? if_less : if_greater) == truth)
+        return from;
+    if (from <= number && if_equal == truth)
+        return number;
+    return (is_first ? if_greater : if_less) != truth ? INT64_MAX
+           : from > number                            ? from
+                                                      : number + 1;
+}
+
+static int64_t next_for_formula(const struct space *s, formula_id formula, uint32_t input,
+                                int64_t from, bool truth) {
+    struct node node = s->formulas.nodes.items[formula];
+    if (node.op == F_CONSTANT)
+        return (formula == FORMULA_TRUE) == truth ? from : INT64_MAX;
+    if (node.op == F_HOLDS)
+        return next_for_condition(s, node.arg[0], input, from, truth);
+    int64_t first = next_for_formula(s, node.arg[0], input, from, truth == (node.op == F_AND));
+    if (node.op == F_NOT || first == (truth ? INT64_MAX : from))
+        return first;
+    int64_t second = next_for_formula(s, node.arg[1], input, truth ? first : from, truth);
+    return truth || second < first ? second : first;
+}
+
+int64_t space_leap(struct space *s, struct leaps *leaps, int64_t from) {
+    if (leaps->wait && leaps->wait--)
+        return from;
+    int64_t next =
+        next_for_formula(s, leaps->formula, s->axes.items[leaps->axis].input, from, true);
+    leaps->wait = leaps->pause = next > from ? 0 : 2 * leaps->pause + 1;
+    return next;
+}
+
 static double volume(const struct space *s, const struct span *box) {
     double points = 1;
     for (uint32_t i = 0; i < s->axes.count; i++)
@@ -122,15 +172,23 @@ static bool advance(const struct space *s, const struct span *box, int64_t *poin
 
 static enum answer scan(struct space *s, formula_id formula, const struct span *box, double most,
                         int64_t *point) {
-    enum { CLOCK_INTERVAL = 4096 };
-    for (uint32_t i = 0; i < s->axes.count; i++)
+    enum { CLOCK_INTERVAL = 512 };
+    struct leaps leaps = {.formula = formula};
+    for (uint32_t i = 0; i < s->axes.count; i++) {
         point[i] = box[i].low;
+        leaps.axis = box[i].low < box[i].high ? i : leaps.axis;
+    }
     bool doubt = false;
     for (uint64_t tried = 1; (double)tried <= most; tried++) {
+        if (s->axes.count) {
+            int64_t next = space_leap(s, &leaps, point[leaps.axis]);
+            point[leaps.axis] = next < box[leaps.axis].high ? next : box[leaps.axis].high;
+        }
         space_move_to(s, point);
         enum truth truth = space_evaluate(s, formula);
         if (truth == TRUTH_TRUE)
             return ANSWER_FOUND;
+        s->has_given_up |= truth == TRUTH_UNKNOWN;
         doubt |= truth == TRUTH_UNKNOWN;
         if (!advance(s, box, point))
             return doubt ? ANSWER_UNKNOWN : ANSWER_NONE;
@@ -219,6 +277,7 @@ static enum answer find_any(struct space *s, formula_id formula, const struct sp
         return answer;
     answer = solve(s, formula, box, point);
     *is_first = answer == ANSWER_UNKNOWN;
+    s->has_given_up |= answer == ANSWER_UNKNOWN || !analysis_has_time(s->analysis);
     if (answer != ANSWER_UNKNOWN || points <= SMALL_BOX)
         return answer;
     return scan(s, formula, box, points <= LAST_RESORT ? points : HOPELESS_BOX_SAMPLE, point);

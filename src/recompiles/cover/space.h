@@ -36,6 +36,7 @@ struct space {
     struct value *values;
     struct node_table formulas;
     struct solver *solver; /* started on demand */
+    bool has_given_up;     /* on some search, so a point that was found may not be the first */
     id_list logic;         /* by formula, one more than its logic_id */
 };
 
@@ -62,6 +63,15 @@ struct span *space_whole_box(const struct space *space);
 /* Later evaluations, here and by the analysis's evaluator, are at this point. */
 void space_move_to(struct space *space, const int64_t *point);
 enum truth space_evaluate(struct space *space, formula_id formula);
+/* A walk along one axis. Where leaping gains nothing, it is tried ever more rarely. */
+struct leaps {
+    formula_id formula;
+    uint32_t axis;
+    uint64_t wait, pause;
+};
+
+/* The next value from `from` on that comparisons with constants do not rule out, or INT64_MAX. */
+int64_t space_leap(struct space *space, struct leaps *leaps, int64_t from);
 /* The first point in the order of the axes, as far as time allows. ANSWER_NONE is a proof. */
 enum answer space_find_first(struct space *space, formula_id formula, const struct span *box,
                              int64_t *point);

@@ -6,8 +6,8 @@
 struct side {
     const struct compile *compile;
     const struct member_graph *member;
-    term_id *inputs;
-    id_list guards; /* merged terms, by the compile's guards */
+    struct term_copier *copier; /* keeps its copies, since steps share their terms */
+    id_list guards;             /* merged terms, by the compile's guards */
     /* By merged input: */
     uint32_t *own;
     const struct guard **pin;
@@ -22,17 +22,14 @@ struct pair {
     bool other_shapes; /* static sizes differ, or which sizes are one and the same */
 };
 
-static term_id translate(struct pair *p, const struct side *side, term_id term) {
-    return term_substitute(p->analysis, &p->merged.graph->terms, &side->compile->graph->terms, term,
-                           side->inputs);
-}
-
 static struct side read_side(struct pair *p, const struct member_graph *member) {
     struct analysis *a = p->analysis;
     const struct compile *compile = member->compile;
     size_t count = p->merged.graph->inputs.count;
-    struct side side = {compile, member,
-                        .inputs = member_inputs(a->arena, &p->merged, member, NULL)};
+    struct term_copier copier =
+        substitution(a->arena, &p->merged.graph->terms, &compile->graph->terms,
+                     member_inputs(a->arena, &p->merged, member, NULL));
+    struct side side = {compile, member, .copier = arena_copy(a->arena, &copier, sizeof copier)};
     side.own = arena_alloc(a->arena, (count + 1) * sizeof *side.own);
     side.pin = arena_alloc(a->arena, (count + 1) * sizeof(struct guard *));
     side.used = arena_alloc(a->arena, count + 1);
@@ -42,7 +39,7 @@ static struct side read_side(struct pair *p, const struct member_graph *member) 
         side.own[member->inputs[i]] = i;
     for (uint32_t i = 0; i < compile->guards.count; i++) {
         const struct guard *guard = &compile->guards.items[i];
-        VEC_PUSH(a->arena, side.guards, translate(p, &side, guard->term));
+        VEC_PUSH(a->arena, side.guards, term_copy(side.copier, guard->term));
         if (guard_pins(compile, guard) != NO_INPUT)
             side.pin[member->inputs[guard->inputs.items[0]]] = guard;
         for (uint32_t j = 0; guard->condition && j < guard->inputs.count; j++)
@@ -187,6 +184,12 @@ static void find_extra_guards(struct pair *p, struct solver *solver, int index) 
     }
 }
 
+/* For an input itself or `input == constant`; else NO_INPUT. */
+static uint32_t input_fixed_by(const tv_graph *graph, term_id term) {
+    const struct input *input = graph_input(graph, term);
+    return input ? (uint32_t)(input - graph->inputs.items) : term_pins(&graph->terms, term);
+}
+
 /* The steps and asserts, but for the steps that only say that an input is fixed, which a static one
  * has no need of. */
 static id_list steps_of(struct pair *p, const struct side *side) {
@@ -194,22 +197,19 @@ static id_list steps_of(struct pair *p, const struct side *side) {
     id_list terms = {0};
     for (uint32_t i = 0; i < graph->steps.count; i++) {
         const struct step *step = &graph->steps.items[i];
-        struct guard as_guard = {step->expr,
-                                 *analysis_inputs(p->analysis, &graph->terms, step->expr),
-                                 .condition = NULL};
-        if ((graph_input(graph, step->expr) || guard_pins(side->compile, &as_guard) != NO_INPUT) &&
-            side->pin[side->member->inputs[as_guard.inputs.items[0]]])
+        uint32_t input = input_fixed_by(graph, step->expr);
+        if (input != NO_INPUT && side->pin[side->member->inputs[input]])
             continue;
-        VEC_PUSH(p->analysis->arena, terms, translate(p, side, step->expr));
-        VEC_PUSH(p->analysis->arena, terms, translate(p, side, step->compiled));
+        VEC_PUSH(p->analysis->arena, terms, term_copy(side->copier, step->expr));
+        VEC_PUSH(p->analysis->arena, terms, term_copy(side->copier, step->compiled));
         for (uint32_t j = 0; j < step->given_count; j++)
-            VEC_PUSH(p->analysis->arena, terms, translate(p, side, step->given[j]));
+            VEC_PUSH(p->analysis->arena, terms, term_copy(side->copier, step->given[j]));
         VEC_PUSH(p->analysis->arena, terms, UINT32_MAX - step->check);
     }
     for (uint32_t i = 0; i < graph->conditions.count; i++)
         if (graph->conditions.items[i].role == TV_ASSERT)
             VEC_PUSH(p->analysis->arena, terms,
-                     translate(p, side, graph->conditions.items[i].term));
+                     term_copy(side->copier, graph->conditions.items[i].term));
     return terms;
 }
 

@@ -86,14 +86,21 @@ static enum cause cause_without_step(const struct compile *compile, const struct
 
 struct rejection blame_guard(struct analysis *a, const struct call *call,
                              const struct guard *guard) {
+    return blame_within(a, call, guard, &(uint32_t){1});
+}
+
+struct rejection blame_within(struct analysis *a, const struct call *call,
+                              const struct guard *guard, uint32_t *searches) {
     const struct compile *compile = call->compile;
     struct rejection r = {CAUSE_SIZE_GUARD, *call, guard, .step_of = compile};
     if (!guard_is_checked(guard))
         return r;
     struct subject subject = subject_of(call, guard);
     struct origin origin = {0};
-    if (call_knows(call, &guard->inputs))
+    if (*searches && call_knows(call, &guard->inputs)) {
         origin = origin_of_guard(a, call, guard);
+        --*searches;
+    }
     r.distance = origin.distance;
     r.step = origin.is_shared && (subject.specialises_zero_or_one || subject.layout) ? NULL
                                                                                      : origin.step;
@@ -119,7 +126,6 @@ struct rejection blame_guard(struct analysis *a, const struct call *call,
 }
 
 bool guard_is_consequence(struct analysis *a, const struct call *call, const struct guard *guard) {
-    const tv_graph *graph = call->compile->graph;
     uint32_t input = guard_pins(call->compile, guard);
     uint32_t strides = 0, following = 0;
     for (uint32_t i = 0; i < guard->inputs.count; i++) {
@@ -133,10 +139,6 @@ bool guard_is_consequence(struct analysis *a, const struct call *call, const str
     /* A stride's guard is written in the traced symbols, of which one may stand for two sizes. */
     if (following && following == strides)
         return true;
-    for (uint32_t i = 0; input != NO_INPUT && i < graph->steps.count; i++) {
-        const struct step *step = &graph->steps.items[i];
-        if (step->expr == graph->inputs.items[input].term && step_is_binding(graph, step))
-            return call->known[input] && !call_breaks(a, call, step);
-    }
-    return false;
+    const struct step *binding = input == NO_INPUT ? NULL : call->compile->links[input].binding;
+    return binding && call->known[input] && !call_breaks(a, call, binding);
 }

@@ -122,7 +122,7 @@ struct explanation explain_run(struct analysis *a, const struct run *run) {
 }
 
 static void weaken(struct analysis *a, struct recompile *recompile) {
-    for (uint32_t i = 0; i < recompile->rejections.count; i++) {
+    for (uint32_t i = 0; i < recompile->rejections.count && i < MOST_EXAMINED_GUARDS; i++) {
         struct rejection *r = &recompile->rejections.items[i];
         if (!r->guard || r->cause == CAUSE_NOT_SHAPES || r->step_of != r->call.compile ||
             !call_knows(&r->call, &r->guard->inputs))
@@ -138,8 +138,11 @@ void explain_weaker_guards(struct analysis *a, struct explanation *e) {
     for (uint32_t i = 0; i < e->functions.count; i++)
         for (uint32_t j = 0; j < e->functions.items[i].groups.count; j++) {
             struct cause_group *group = &e->functions.items[i].groups.items[j];
-            for (uint32_t k = 0; k < group->recompiles.count; k++)
+            for (uint32_t k = 0; k < group->recompiles.count; k++) {
                 weaken(a, &group->recompiles.items[k]);
+                e->has_many_guards |=
+                    group->recompiles.items[k].rejections.count > MOST_EXAMINED_GUARDS;
+            }
         }
     e->out_of_time = !analysis_has_time(a);
 }

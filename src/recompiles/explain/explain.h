@@ -6,6 +6,10 @@
 #include "recompiles/run/run.h"
 
 /* A call that found no graph. */
+/* Of one recompile, so many guards are searched for their step and for a weaker form. Each search
+ * goes through the whole graph. */
+enum { MOST_EXAMINED_GUARDS = 32 };
+
 struct recompile {
     const struct compile *compile; /* what it led to; NULL past the recompile limit */
     const char *nearest;           /* the earlier graph that came closest to taking it */
@@ -39,6 +43,7 @@ struct explanation {
     uint32_t graphs, recompiles, untimed;
     double total_seconds, lost_seconds;
     const struct remedy *remedy; /* NULL until explain_remedy() */
+    bool has_many_guards;        /* some recompile has more than MOST_EXAMINED_GUARDS */
     bool out_of_time;            /* before every guard was examined for a weaker one */
 };
 

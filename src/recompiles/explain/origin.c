@@ -10,11 +10,6 @@ enum { NEAR = 8, FAR = 4096, MAX_SAMPLED_INPUTS = 3 };
 
 typedef VEC(struct call) call_list;
 
-bool step_is_binding(const tv_graph *graph, const struct step *step) {
-    const struct input *input = graph_input(graph, step->expr);
-    return input && (step->kind ? claim_role(step->kind) == CLAIM_BINDS : !input->symbol);
-}
-
 /* The kinds of step that make guards. Other kinds only draw on them. */
 bool step_is_decision(const tv_graph *graph, const struct step *step) {
     if (step->kind)

@@ -15,8 +15,6 @@ struct origin {
 struct origin origin_of_guard(struct analysis *analysis, const struct call *call,
                               const struct guard *guard);
 
-/* It claims that an input is what it was traced as. */
-bool step_is_binding(const tv_graph *graph, const struct step *step);
 bool step_is_decision(const tv_graph *graph, const struct step *step);
 bool step_is_branch(const tv_graph *graph, const struct step *step);
 bool guard_note_says(const struct guard *guard, const char *words);

@@ -51,8 +51,8 @@ static void find_failing(struct analysis *a, struct candidate *c, const value_li
 
 /* Whatever else would let such a call in, a size of 0 or 1 still gets a graph of its own. */
 static struct rejection blame(struct analysis *a, const struct call *call,
-                              const struct guard *guard) {
-    struct rejection r = blame_guard(a, call, guard);
+                              const struct guard *guard, uint32_t *searches) {
+    struct rejection r = blame_within(a, call, guard, searches);
     if (r.to_zero_or_one && r.cause >= CAUSE_BACKEND && r.cause != CAUSE_LAYOUT &&
         r.cause != CAUSE_ZERO_ONE) {
         r.cause = CAUSE_ZERO_ONE;
@@ -62,26 +62,32 @@ static struct rejection blame(struct analysis *a, const struct call *call,
     return r;
 }
 
-static bool shares_input(const struct rejection *r, const struct compile *next,
-                         const struct guard *guard) {
-    for (uint32_t i = 0; i < guard->inputs.count; i++) {
-        const char *name = input_key(compile_input(next, guard->inputs.items[i]));
-        if (guard_mentions(r->guard, input_named(r->call.compile->graph, name)))
-            return true;
+/* The guards of `next` that are about an input of the rejecting one, in order. */
+static id_list guards_sharing_input(struct arena *arena, const struct rejection *r,
+                                    const struct compile *next) {
+    id_list sharing = {0};
+    for (uint32_t i = 0; i < r->guard->inputs.count; i++) {
+        const char *name = input_key(compile_input(r->call.compile, r->guard->inputs.items[i]));
+        uint32_t input = input_named(next->graph, name);
+        for (uint32_t j = 0; input != NO_INPUT && j < next->links[input].guards.count; j++)
+            VEC_PUSH(arena, sharing, next->links[input].guards.items[j]);
     }
-    return false;
+    id_list_sort(&sharing);
+    return sharing;
 }
 
 /* Making the size dynamic would not have helped if the graph that did so rejects the earlier call.
  * Then the cause is whatever that graph decided. */
-static void look_ahead(struct analysis *a, struct rejection *r, const struct call *back) {
+static void look_ahead(struct analysis *a, struct rejection *r, const struct call *back,
+                       uint32_t *searches) {
     const struct compile *next = back->compile;
-    for (uint32_t i = 0; i < next->guards.count; i++) {
-        const struct guard *guard = &next->guards.items[i];
-        if (!guard_is_checked(guard) || !shares_input(r, next, guard) ||
-            !call_knows(back, &guard->inputs) || !call_fails(a, back, guard->term))
+    id_list sharing = guards_sharing_input(a->arena, r, next);
+    for (uint32_t i = 0; *searches && i < sharing.count; i++) {
+        const struct guard *guard = &next->guards.items[sharing.items[i]];
+        if (!guard_is_checked(guard) || !call_knows(back, &guard->inputs) ||
+            !call_fails(a, back, guard->term))
             continue;
-        struct rejection deeper = blame(a, back, guard);
+        struct rejection deeper = blame(a, back, guard, searches);
         if (deeper.cause < r->cause && deeper.cause < CAUSE_ZERO_ONE) {
             r->cause = deeper.cause;
             r->step = deeper.step;
@@ -130,11 +136,16 @@ static void blame_candidate(struct analysis *a, struct candidate *c, const struc
         value_list earlier = traced_values(a->arena, c->compile);
         back = call_with(a->arena, next, &earlier, false);
     }
+    /* Static sizes may fail by the thousand, and must not use up the searches of the others. */
+    uint32_t searches[2] = {MOST_EXAMINED_GUARDS, MOST_EXAMINED_GUARDS},
+             ahead = MOST_EXAMINED_GUARDS;
     for (uint32_t i = 0; i < c->failing.count; i++) {
-        struct rejection r = blame(a, &c->call, c->failing.items[i]);
+        const struct guard *guard = c->failing.items[i];
+        struct rejection r =
+            blame(a, &c->call, guard, &searches[is_static_size(c->compile, guard)]);
         if (back.compile &&
             (r.cause == CAUSE_STATIC || r.cause == CAUSE_DUCK || r.cause == CAUSE_ZERO_ONE))
-            look_ahead(a, &r, &back);
+            look_ahead(a, &r, &back, &ahead);
         VEC_PUSH(a->arena, found, r);
     }
     if (back.compile)

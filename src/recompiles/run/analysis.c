@@ -41,6 +41,11 @@ static bool is_same_value(struct value a, struct value b) {
 
 void analysis_focus_on_call(struct analysis *a, const struct term_table *terms,
                             const struct value *inputs, uint32_t count) {
+    enum { MOST_COMPARED = 256 }; /* Beyond it, telling calls apart costs more than it saves. */
+    if (count > MOST_COMPARED) {
+        analysis_focus(a, terms, inputs);
+        return;
+    }
     bool same = count && a->evaluator.terms == terms && a->evaluator.inputs == a->last_call.items;
     for (uint32_t i = 0; same && i < count; i++)
         same = is_same_value(inputs[i], a->last_call.items[i]);
@@ -68,7 +73,7 @@ enum answer analysis_search(const struct analysis *analysis, struct solver *solv
         /* A share of the time stays for what can still be done without Z3. */
         answer =
             solver_search(solver, (struct query){.goal = goal, .fact_count = solver->facts.count},
-                          (struct budget){EFFORT, left / 4, attempt});
+                          (struct budget){EFFORT, left / 4, .attempt = attempt});
     }
     return answer;
 }

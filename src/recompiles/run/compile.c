@@ -1,5 +1,6 @@
 #include "recompiles/run/compile.h"
 
+#include "dump/claims.h"
 #include "dump/dump.h"
 
 struct compile *compile_read(struct arena *arena, const char *path, const char **error) {
@@ -29,14 +30,17 @@ uint32_t input_named(const tv_graph *graph, const char *name) {
                : NO_INPUT;
 }
 
-uint32_t guard_pins(const struct compile *compile, const struct guard *guard) {
-    const struct term_table *terms = &compile->graph->terms;
-    struct node node = term_node(terms, guard->term);
+uint32_t term_pins(const struct term_table *terms, term_id term) {
+    struct node node = term_node(terms, term);
     for (int side = 0; node.op == OP_EQ && side < 2; side++)
         if (term_node(terms, node.arg[side]).op == OP_INPUT &&
             term_node(terms, node.arg[!side]).op == OP_CONSTANT)
-            return guard->inputs.items[0];
+            return term_node(terms, node.arg[side]).arg[0];
     return NO_INPUT;
+}
+
+uint32_t guard_pins(const struct compile *compile, const struct guard *guard) {
+    return term_pins(&compile->graph->terms, guard->term);
 }
 
 bool is_static_size(const struct compile *compile, const struct guard *guard) {
@@ -56,6 +60,11 @@ const char *text_for(const text_list *list, const char *source) {
         if (same_text(list->items[i].source, source))
             return list->items[i].text;
     return NULL;
+}
+
+bool step_is_binding(const tv_graph *graph, const struct step *step) {
+    const struct input *input = graph_input(graph, step->expr);
+    return input && (step->kind ? claim_role(step->kind) == CLAIM_BINDS : !input->symbol);
 }
 
 struct indexer {
@@ -107,6 +116,31 @@ static void add_constants(struct arena *arena, tv_graph *graph, const value_list
     }
 }
 
+static void index_inputs(struct indexer *x) {
+    struct compile *compile = x->compile;
+    const tv_graph *graph = compile->graph;
+    struct input_links *links = compile->links =
+        arena_alloc(x->arena, (graph->inputs.count + 1) * sizeof *links);
+    struct interner owners = {0};
+    VEC(id_list *) by_owner = {0};
+    for (uint32_t i = 0; i < graph->inputs.count; i++) {
+        const char *owner = compile->sources[i].owner;
+        uint32_t id = intern(&x->scratch, &owners, owner, strlen(owner));
+        if (id >= by_owner.count)
+            VEC_PUSH(&x->scratch, by_owner, arena_alloc(x->arena, sizeof(id_list)));
+        VEC_PUSH(x->arena, *by_owner.items[id], i);
+        links[i].siblings = by_owner.items[id];
+    }
+    for (uint32_t i = 0; i < compile->guards.count; i++)
+        for (uint32_t j = 0; j < compile->guards.items[i].inputs.count; j++)
+            VEC_PUSH(x->arena, links[compile->guards.items[i].inputs.items[j]].guards, i);
+    for (uint32_t i = graph->steps.count; i-- > 0;) {
+        const struct step *step = &graph->steps.items[i];
+        if (step_is_binding(graph, step))
+            links[graph_input(graph, step->expr) - graph->inputs.items].binding = step;
+    }
+}
+
 void compile_index(struct arena *arena, struct compile *compile) {
     tv_graph *graph = compile->graph;
     uint32_t own_conditions = graph->conditions.count;
@@ -131,5 +165,6 @@ void compile_index(struct arena *arena, struct compile *compile) {
             if (bounds[j])
                 add_conjuncts(&x, (struct guard){.term = bounds[j]});
     }
+    index_inputs(&x);
     arena_clear(&x.scratch);
 }

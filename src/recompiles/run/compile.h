@@ -16,11 +16,18 @@ struct guard {
     bool from_constants;               /* no step stands for what the graph did with the value */
 };
 
+struct input_links {
+    const id_list *siblings;    /* the inputs of its tensor, itself among them */
+    id_list guards;             /* those that mention it */
+    const struct step *binding; /* the first that says what it was traced as, or NULL */
+};
+
 struct compile {
     const char *path;
     tv_graph *graph;
-    const char *label;      /* its id, or else the name of its file */
-    struct source *sources; /* by input */
+    const char *label;         /* its id, or else the name of its file */
+    struct source *sources;    /* by input */
+    struct input_links *links; /* by input */
     VEC(struct guard) guards;
     bool is_late_part; /* a backward graph or a specialization, compiled after its graph ran */
     bool never_ran;    /* the compile failed, so no call can find this graph */
@@ -43,9 +50,12 @@ enum { NO_INPUT = INT32_MAX };
 /* By source or symbol. */
 uint32_t input_named(const tv_graph *graph, const char *name);
 /* The input that the guard sets equal to a constant, or NO_INPUT. */
+uint32_t term_pins(const struct term_table *terms, term_id term);
 uint32_t guard_pins(const struct compile *compile, const struct guard *guard);
 /* Whether it pins an input that has no symbol. */
 bool is_static_size(const struct compile *compile, const struct guard *guard);
+/* It claims that an input is what it was traced as. */
+bool step_is_binding(const tv_graph *graph, const struct step *step);
 bool guard_mentions(const struct guard *guard, uint32_t input);
 const char *text_for(const text_list *list, const char *source);
 

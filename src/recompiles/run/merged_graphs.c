@@ -1,7 +1,5 @@
 #include "recompiles/run/merged_graphs.h"
 
-#include "record/term_copy.h"
-
 static bool is_taken(const struct member_graph *member, uint32_t count, uint32_t input) {
     for (uint32_t i = 0; i < count; i++)
         if (member->inputs[i] == input)
@@ -58,11 +56,16 @@ static term_id listed_input(void *inputs, uint32_t index) {
     return ((const term_id *)inputs)[index];
 }
 
+struct term_copier substitution(struct arena *arena, struct term_table *to,
+                                const struct term_table *from, const term_id *inputs) {
+    return (struct term_copier){
+        arena, to, from, listed_input, .context = (void *)inputs, .folds_maxima = true};
+}
+
 term_id term_substitute(struct analysis *analysis, struct term_table *to,
                         const struct term_table *from, term_id term, const term_id *inputs) {
     struct arena scratch = {.escape = analysis->arena->escape};
-    struct term_copier copier = {
-        &scratch, to, from, listed_input, .context = (void *)inputs, .folds_maxima = true};
+    struct term_copier copier = substitution(&scratch, to, from, inputs);
     term_id result = term_copy(&copier, term);
     arena_clear(&scratch);
     return result;

@@ -4,6 +4,7 @@
 
 #include "recompiles/run/analysis.h"
 #include "recompiles/run/compile.h"
+#include "record/term_copy.h"
 
 struct member_graph {
     const struct compile *compile;
@@ -25,6 +26,9 @@ void merged_graphs_destroy(struct merged_graphs *merged);
  * that it needs is. The tables may be the same. */
 term_id term_substitute(struct analysis *analysis, struct term_table *to,
                         const struct term_table *from, term_id term, const term_id *inputs);
+/* The same for many terms. */
+struct term_copier substitution(struct arena *arena, struct term_table *to,
+                                const struct term_table *from, const term_id *inputs);
 /* For term_substitute(): what stands for each of the member's inputs, given what stands for each
  * merged input. With NULL, the merged inputs stand for themselves. */
 term_id *member_inputs(struct arena *arena, const struct merged_graphs *merged,

@@ -20,14 +20,16 @@ static int64_t traced_extent(const struct compile *compile, uint32_t input) {
     return int_is_small(value) && int_sign(value) >= 0 ? int_small_value(value) : UNKNOWN;
 }
 
-static void read_tensor(const struct compile *compile, const char *owner, struct tensor *tensor) {
+static void read_tensor(const struct compile *compile, const id_list *inputs,
+                        struct tensor *tensor) {
     for (int i = 0; i < MAX_RANK; i++)
         tensor->dimensions[i] = (struct dimension){NO_INPUT, UNKNOWN, UNKNOWN};
     tensor->rank = 0;
-    for (uint32_t i = 0; i < compile->graph->inputs.count; i++) {
+    for (uint32_t k = 0; k < inputs->count; k++) {
+        uint32_t i = inputs->items[k];
         struct source source = compile->sources[i];
         if ((source.role != SOURCE_SIZE && source.role != SOURCE_STRIDE) ||
-            source.dimension >= MAX_RANK || strcmp(source.owner, owner) != 0)
+            source.dimension >= MAX_RANK)
             continue;
         struct dimension *dimension = &tensor->dimensions[source.dimension];
         int64_t value = traced_extent(compile, i);
@@ -79,7 +81,7 @@ bool stride_rule_of(struct arena *arena, const struct compile *compile, uint32_t
         traced_extent(compile, stride) <= 0)
         return false;
     struct tensor tensor;
-    read_tensor(compile, source.owner, &tensor);
+    read_tensor(compile, compile->links[stride].siblings, &tensor);
     *rule = (struct stride_rule){.unit = 1};
     bool contiguous = true;
     for (long i = 0; i < tensor.rank; i++)

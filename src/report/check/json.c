@@ -100,7 +100,13 @@ static void write_json(struct page *page, const void *subject) {
         write_overread(page, report);
         quote_page(page, &out, NULL);
     }
+    if (checked && result->algebra_failed) {
+        write_algebra_failure(page, report);
+        quote_page(page, &out, NULL);
+    }
     json_end(&out, ']');
+    if (checked && result->is_audited)
+        write_audit_json(&out, result);
     write_report(page, report);
     quote_page(page, &out, "report");
     if (checked && report->options.stats)

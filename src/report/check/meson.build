@@ -1,4 +1,5 @@
 library_sources += files(
+  'audit.c',
   'code.c',
   'divergence.c',
   'findings.c',

@@ -70,4 +70,9 @@ void say_what_was_compared(struct page *page, const tv_graph *graph);
 void write_stats(struct page *page, const tv_result *result);
 void write_stats_json(struct text *out, const char *key, const tv_result *result);
 
+/* audit.c */
+void write_algebra_failure(struct page *page, const struct report *report);
+void write_audit(struct page *page, const struct report *report);
+void write_audit_json(struct text *out, const tv_result *result);
+
 #endif

@@ -70,6 +70,8 @@ static void write_caveats(struct page *page, const struct report *report) {
     const tv_graph *graph = report->graph;
     if (report->result->assumes_exact_floats && !report->result->model)
         say(page, "; not for integers beyond 2**53 that become floats");
+    if (report->result->solver.assumes_libm && !report->result->model)
+        say(page, "; taking libm's log2 and pow to be within 4 ulps, and exact where they can be");
     const char *lead = "; assuming ";
     for (uint32_t i = 0; i < graph->conditions.count; i++) {
         const struct condition *each = &graph->conditions.items[i];
@@ -260,6 +262,10 @@ void write_report(struct page *page, const struct report *report) {
         write_broken_assumption(page, report, &result->broken_assumptions.items[i]);
     write_doubts(page, report);
     write_gaps(page, report);
+    if (result->algebra_failed)
+        write_algebra_failure(page, report);
+    if (result->is_audited)
+        write_audit(page, report);
     for (uint32_t i = 0; i < result->lost_exceptions.count; i++)
         write_lost_exception(page, report, &result->lost_exceptions.items[i]);
     if (observed_layout(&report->graph->observation))

@@ -131,6 +131,11 @@ void write_explanation(struct page *page, const void *explain_report) {
     for (uint32_t i = 0; i < e->functions.count; i++)
         if (e->functions.items[i].groups.count)
             write_function(page, report, &e->functions.items[i]);
+    if (e->has_many_guards)
+        say(page,
+            "\nOf a recompile, only the first %d failing guards are traced to their steps and "
+            "examined for weaker ones.\n",
+            MOST_EXAMINED_GUARDS);
     if (e->out_of_time)
         say(page, "\nTime ran out before every guard was examined for a weaker one (--timeout).\n");
 }
