@@ -99,8 +99,12 @@ def test_backend_is_known_under_distributed_data_parallel(run):
         import os, torch
         store = "file://" + os.path.abspath("store")
         torch.distributed.init_process_group("gloo", init_method=store, rank=0, world_size=1)
-        model = torch.nn.Sequential(torch.nn.Linear(3, 3), torch.nn.Unflatten(0, (7, 1)))
-        parallel = torch.nn.parallel.DistributedDataParallel(model)
+
+        class Model(torch.nn.Linear):
+            def forward(self, x):
+                return (x @ self.weight).view(7)
+
+        parallel = torch.nn.parallel.DistributedDataParallel(Model(3, 3))
         torch.compile(parallel, backend="aot_eager")(torch.ones(4, 3))
     """
     assert run.script(source, GLOO_SOCKET_IFNAME="lo").returncode == 1

@@ -20,7 +20,7 @@ _RANK_VARIABLES = ("RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID", "
 _numbers = itertools.count()
 
 
-def write(content: bytes, root: Path, title: str, compresses: bool) -> Path:
+def write(content: bytes, root: Path, title: str, compresses: bool = False) -> Path:
     folder = _run_folder(root, os.getpid(), rank() or 0)
     stem = re.sub(r"[^\w.-]+", "_", title)[:60]
     path = folder / f"{next(_numbers):04}-{stem}.json{'.gz' * compresses}"

@@ -1,5 +1,6 @@
 """Has Dynamo run a frame as plain Python once its graph is refuted."""
 
+import weakref
 from typing import Any
 
 import torch
@@ -27,10 +28,10 @@ def _own_code(frame: Any, frame_id: int) -> Any:
     guards = torch._dynamo.guards.GuardManagerWrapper()
     # All modules of `torch.nn` are entered through one function.
     if frame.f_code is torch._dynamo.external_utils.wrap_inline(len).__code__:
-        wrapped = id(frame.f_locals["fn"])
+        wrapped = weakref.ref(frame.f_locals["fn"])
         versions.add_guard(
             guards.root.add_lambda_guard,
-            lambda values: id(values["fn"]) == wrapped,
+            lambda values: values["fn"] is wrapped(),
             ["another module than the one that runs eagerly"],
         )
     # Dynamo reads these to say why it compiles the same code again.

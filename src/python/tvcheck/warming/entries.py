@@ -12,7 +12,6 @@ from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 import torch
-from torch._dynamo.utils import orig_code_map
 
 from ..patching import untraced
 from ..recompiles import lookups
@@ -102,7 +101,7 @@ def _cache_entries(function: CodeType) -> list[Any]:
 
 
 def _graph_of(code: CodeType) -> _Graph | None:
-    if (function := orig_code_map.get(code)) is None:
+    if (function := torch._dynamo.utils.orig_code_map.get(code)) is None:
         return None
     for entry in _cache_entries(function):
         if entry.code is code:
