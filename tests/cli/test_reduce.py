@@ -172,11 +172,11 @@ def test_refusals_write_nothing(tmp_path, command):
     output.write_text("kept")
     (tmp_path / "link").symlink_to(source)
     for arguments, status, words in [
-        ((CASES / "split.json", "-o", tmp_path / "other"), 3, "the dump is valid"),
+        ((CASES / "split.json", "-o", output), 3, "the dump is valid"),
         ((output, "-o", tmp_path / "other"), 2, "a dump is one JSON object"),
-        ((tmp_path / "absent", "-o", tmp_path / "other"), 2, "No such file"),
-        ((tmp_path, "-o", tmp_path / "other"), 2, "is a folder"),
-        (("-o", tmp_path / "other"), 2, "name one dump"),
+        ((tmp_path / "absent", "-o", output), 2, "No such file"),
+        ((tmp_path, "-o", output), 2, "is a folder"),
+        (("-o", output), 2, "name one dump"),
         ((source, "-o", tmp_path / "link"), 2, "is the dump itself"),
         ((source, "-o", tmp_path / "absent" / "out"), 2, "cannot write"),
     ]:

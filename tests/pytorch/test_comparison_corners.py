@@ -1,7 +1,7 @@
 """TV_CHECK_COMPARE=all finds what is right on the traced call, and wrong on another."""
 
 import ctypes
-import os
+from pathlib import Path
 
 import pytest
 import torch
@@ -48,7 +48,16 @@ def test_data_that_hides_a_fault_is_replaced(run):
     assert run.differ(compiled, torch.ones(4, 3), torch.ones(5))[0]["made_up"]
 
 
+def children():
+    """PyTorch may have some of its own, for symbolising stacks."""
+    return {
+        x for path in Path("/proc/self/task").glob("*/children") for x in path.read_text().split()
+    }
+
+
 def test_a_crash_is_a_finding_and_the_job_lives(run):
+    before = children()
+
     def crashing(x, dim):
         return ctypes.string_at(0) if x.size(0) % 2 else x.flip(dim)
 
@@ -56,8 +65,7 @@ def test_a_crash_is_a_finding_and_the_job_lives(run):
     seen, _ = run.differ(compiled, torch.randn(12, 6), torch.randn(5))
     assert (seen["differs"], seen["compiled"]) == ("crash", "ends with SIGSEGV")
     assert seen["model"]["L['x'].size()[0]"] == 3 and "flip" in seen["node"]
-    with pytest.raises(ChildProcessError):
-        os.waitpid(-1, os.WNOHANG)
+    assert children() == before
 
 
 @torch.library.custom_op("comparison::every_third", mutates_args=())

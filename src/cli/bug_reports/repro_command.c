@@ -2,7 +2,6 @@
 #include "base/file.h"
 #include "cli/bug_reports/commands.h"
 #include "cli/bug_reports/dump_job.h"
-#include "cli/terminal.h"
 #include "repro/script.h"
 
 static enum exit_code write_script(struct dump_job *job, const tv_result *result) {
@@ -25,16 +24,17 @@ static enum exit_code repro(struct dump_job *job) {
     tv_result *result = tv_check(job->dump.graph, &(tv_options){.timeout = job->seconds});
     enum exit_code code = write_script(job, result);
     tv_result_destroy(result);
-    return code;
+    const char *output = job->options->output;
+    if (code != EXIT_FINE || !output || file_is_standard_output(output) ||
+        file_is_empty_or_has(output, "Written by tv-check."))
+        return code;
+    text_truncate(&job->message, 0);
+    text_format(&job->message,
+                "-o %s: it exists and tv-check did not write it, so it is left alone", output);
+    return EXIT_ERROR;
 }
 
 static enum exit_code run(struct arena *arena, const struct arguments *arguments) {
-    const char *output = ((const struct dump_job_options *)arguments->settings)->output;
-    if (output && !file_is_standard_output(output) &&
-        !file_is_empty_or_has(output, "Written by tv-check.")) {
-        complain("-o %s: it exists and tv-check did not write it, so it is left alone", output);
-        return EXIT_ERROR;
-    }
     return run_dump_job(arena, arguments, 1, repro);
 }
 
