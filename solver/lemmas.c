@@ -205,7 +205,8 @@ logic_id lemma_about(struct logic *logic, logic_id operation) {
 
 /* The code of the float 2.0 ** exponent. */
 static logic_id float_power_of_two(struct logic *logic, int exponent) {
-    return two_to_the(logic, (size_t)(FLOAT_UNIT_BITS + exponent));
+    int bits = FLOAT_UNIT_BITS + exponent;
+    return two_to_the(logic, (size_t)bits);
 }
 
 static logic_id whole_float(struct logic *logic, int value) {

@@ -72,14 +72,13 @@ struct tv_result {
     struct failure traced_failure; /* where the traced call raises; else NO_STEP */
     id_list undecided;
     struct id_set exempt; /* undecided steps that were exempt on every input found */
-    bool out_of_time;
+    bool out_of_time, is_audited;
+    bool algebra_failed;       /* it found a contradiction in conditions that an input meets */
     bool assumes_exact_floats; /* a proof left out integers beyond ±2^53 */
     VEC(struct lost_exception) lost_exceptions;
     struct code_outcome code;
 
-    bool is_audited;
     struct audit_tally audit;
-    bool algebra_failed; /* it found a contradiction in conditions that an input meets */
 
     size_t settled[STEP_STATE_COUNT];
     size_t sent_to_z3;

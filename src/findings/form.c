@@ -66,21 +66,21 @@ static uint64_t form_of_operation(struct arena *arena, const struct term_table *
 
 uint64_t term_form(struct arena *arena, const tv_graph *graph, term_id term, const char *line) {
     const struct term_table *terms = &graph->terms;
-    struct arena scratch = {.escape = arena->escape};
     struct term_walk walk = {0};
-    term_walk_add(&scratch, &walk, terms, term);
+    term_walk_add(arena, &walk, terms, term);
     id_list_sort(&walk.terms);
-    uint64_t *forms = arena_alloc(&scratch, ((size_t)term + 1) * sizeof *forms);
+    size_t size = ((size_t)term + 1) * sizeof(uint64_t);
+    uint64_t *forms = memset(arena_resize(arena, NULL, size), 0, size);
     for (uint32_t i = 0; i < walk.terms.count; i++) {
         term_id each = walk.terms.items[i];
         uint32_t op = term_node(terms, each).op;
         if (op == OP_CONSTANT)
-            forms[each] = form_of_constant(&scratch, term_value(terms, each), line);
+            forms[each] = form_of_constant(arena, term_value(terms, each), line);
         else if (op != OP_INPUT && op != OP_NONE)
-            forms[each] = form_of_operation(&scratch, terms, each, forms, line);
+            forms[each] = form_of_operation(arena, terms, each, forms, line);
     }
     /* A number alone is a traced size as often as not. */
     uint64_t form = term_node(terms, term).op == OP_CONSTANT ? ANY_NUMBER : forms[term];
-    arena_clear(&scratch);
+    arena_resize(arena, forms, 0);
     return form;
 }

@@ -87,6 +87,7 @@ def in_fork(question, *arguments):
 
     def answer():
         os.chdir(folder)
+        sys.modules["torch._dynamo.config"].debug_dir_root = folder
         os.environ["TORCHINDUCTOR_CACHE_DIR"] = folder
         os._exit(10 + question(*arguments))
 

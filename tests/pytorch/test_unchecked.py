@@ -117,7 +117,7 @@ def test_run_ends_with_its_totals_and_reasons(run):
 
 def undecided():
     def function(x):
-        return x.new_ones(2 ** math.ceil(math.log2(x.size(0))))
+        return x.new_ones(int(4 * math.sin(x.size(0))) + 6)
 
     return torch.compile(function, dynamic=True, backend="eager")(torch.ones(12))
 
