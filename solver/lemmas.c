@@ -110,6 +110,12 @@ static void describe_root(struct lemma *lemma, logic_id root, logic_id x, size_t
         lemma,
         MAKE(AND, MAKE(AND, when, less(logic, square, n)), MAKE(LE, n, two_to_the(logic, bits))),
         MAKE(AND, less(logic, below, root), less(logic, root, above)));
+    /* These follow, but Z3 does not carry a bound on one square over to an equal one. */
+    logic_id truncated = logic_if(logic, MAKE(LE, 0, root), MAKE(DIV, root, one),
+                                  MAKE(SUB, 0, MAKE(DIV, MAKE(SUB, 0, root), one)));
+    state_if(lemma, MAKE(AND, when, MAKE(LE, n, two_to_the(logic, bits))),
+             MAKE(AND, MAKE(EQ, truncated, floor),
+                  MAKE(EQ, logic_product(logic, truncated, 2), square)));
 }
 
 /* Where `when` holds, `code` is the float nearest to num / den codes, and den > 0. */
