@@ -82,42 +82,6 @@ static void describe_bit_length(struct lemma *lemma, logic_id length, logic_id a
                           MAKE(LE, logic_constant(logic, int_small((int64_t)i + 1)), length)));
 }
 
-/* `root` is the square root of x, exact where that is whole, and too close to pass an integer
- * where x is a whole number of at most `bits` bits. */
-static void describe_root(struct lemma *lemma, logic_id root, logic_id x, size_t bits) {
-    struct logic *logic = lemma->logic;
-    logic_id one = logic_constant(logic, logic->codes.one);
-    struct node converted = logic_node(logic, x);
-    bool is_integer = converted.op == L_RATIO && converted.arg[1] == 1;
-    logic_id n = is_integer ? converted.arg[0] : MAKE(DIV, x, one);
-    logic_id when =
-        MAKE(AND, MAKE(AND, MAKE(LE, 0, n), MAKE(LE, n, two_to_the(logic, DOUBLE_BITS))),
-             is_integer ? LOGIC_TRUE : MAKE(EQ, x, MAKE(MUL, n, one)));
-    /* Its own function of n, so that the nonlinear facts have no huge numbers in them. */
-    logic_id floor = MAKE(CALL, logic_constant(logic, int_small(-1)), n),
-             next = MAKE(ADD, floor, 1);
-    logic_id square = MAKE(MUL, floor, floor);
-    logic_id below = MAKE(MUL, floor, one), above = MAKE(MUL, next, one);
-    state_if(
-        lemma, when,
-        MAKE(AND, MAKE(LE, 0, floor), MAKE(LE, floor, two_to_the(logic, DOUBLE_BITS / 2 + 1))));
-    state_if(lemma, when, MAKE(AND, MAKE(LE, square, n), less(logic, n, MAKE(MUL, next, next))));
-    state_if(lemma, MAKE(AND, when, MAKE(EQ, square, n)), MAKE(EQ, root, below));
-    state_if(lemma, when,
-             MAKE(AND, less(logic, MAKE(SUB, below, one), root),
-                  less(logic, root, MAKE(ADD, above, one))));
-    state_if(
-        lemma,
-        MAKE(AND, MAKE(AND, when, less(logic, square, n)), MAKE(LE, n, two_to_the(logic, bits))),
-        MAKE(AND, less(logic, below, root), less(logic, root, above)));
-    /* These follow, but Z3 does not carry a bound on one square over to an equal one. */
-    logic_id truncated = logic_if(logic, MAKE(LE, 0, root), MAKE(DIV, root, one),
-                                  MAKE(SUB, 0, MAKE(DIV, MAKE(SUB, 0, root), one)));
-    state_if(lemma, MAKE(AND, when, MAKE(LE, n, two_to_the(logic, bits))),
-             MAKE(AND, MAKE(EQ, truncated, floor),
-                  MAKE(EQ, logic_product(logic, truncated, 2), square)));
-}
-
 /* Where `when` holds, `code` is the float nearest to num / den codes, and den > 0. */
 static void describe_rounding(struct lemma *lemma, logic_id when, logic_id code, logic_id num,
                               logic_id den) {
@@ -170,10 +134,9 @@ static void describe_float(struct lemma *lemma, logic_id code, struct node node)
     state(lemma, MAKE(LE, MAKE(SUB, 0, logic_constant(logic, codes->infinity)), code));
     state(lemma, MAKE(LE, code, logic_constant(logic, codes->nan)));
     if (node.op == L_VARIABLE || node.op > L_FLOAT_DIV) {
-        if (node.op == L_FLOAT_SQRT) {
+        /* Told more of roots, in nonlinear terms, Z3 5.1 has answered `unsat` wrongly. */
+        if (node.op == L_FLOAT_SQRT)
             state(lemma, MAKE(LE, 0, code));
-            describe_root(lemma, code, a, DOUBLE_BITS - 1);
-        }
         return;
     }
     logic_id finite =
@@ -247,11 +210,6 @@ logic_id libm_lemma_about(struct logic *logic, logic_id operation) {
         describe_logarithm(&lemma, operation, a);
     } else if (node.op == L_LIBM_RAISES && b == LIBM_LOG2) {
         state_if(&lemma, less(logic, 0, a), MAKE(EQ, operation, 0));
-    } else if (is_power && b == float_power_of_two(logic, -1)) {
-        if (node.op == L_FLOAT_POW)
-            describe_root(&lemma, operation, a, LIBM_GOOD_BITS - 2);
-        else
-            state_if(&lemma, MAKE(LE, 0, a), MAKE(EQ, operation, 0));
     } else if (is_power && a == float_power_of_two(logic, 1)) {
         for (int i = LEAST_LIBM_POWER; i <= DOUBLE_BITS; i++)
             state_if(

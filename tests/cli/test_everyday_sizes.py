@@ -15,7 +15,6 @@ WITH_LIBM = [
     ("1 << int(math.log2(n)) <= n",),
     ("math.ceil(math.log2(n + m)) == (n + m - 1).bit_length()",),
     ("2.0 ** math.floor(math.log2(n / 8)) * 8 <= n",),
-    ("int(n ** 0.5) ** 2 <= n",),
     ("2 ** int(math.log2(n)) == n", POWER),
 ]
 EXACT = [
