@@ -15,7 +15,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from compile_time import cpu_seconds, print_row, warm_up
+from compile_time import print_row
+from first_call import cpu_seconds, warm_up
 
 sys.path.append(str(Path(__file__).parents[1] / "pytorch"))
 

@@ -41,6 +41,8 @@ _ANNOTATIONS = re.compile(r" : .*?\[num_users=\d+\] = ")
 # The names under which Inductor's functions hold the node that they work on.
 _NODE_VARIABLES = ("self", "node", "n", "buffer", "snode", "node1")
 _formatted: weakref.WeakKeyDictionary[Any, str] = weakref.WeakKeyDictionary()
+_of_traced_nodes: weakref.WeakKeyDictionary[Any, Origin] = weakref.WeakKeyDictionary()
+_frame = functools.lru_cache(maxsize=4096)(Frame)
 
 
 def current(stage: str) -> Origin:
@@ -48,10 +50,8 @@ def current(stage: str) -> Origin:
         return origin
     if stage == "export" and (stack := _python_stack()):
         return Origin(None, stack)
-    for frame in _callers():
-        for name in _node_variables(frame.f_code):
-            if (node := fx_node(frame.f_locals.get(name))) is not None:
-                return of_node(node)
+    if (node := _node_at_work()) is not None:
+        return of_node(node)
     # Autograd traces the backward graph with no interpreter, but notes the forward line.
     return Origin(None, _parse_stack(torch.fx.traceback.get_current_meta().get("stack_trace")))
 
@@ -67,7 +67,7 @@ def users_frame() -> Frame:
 
 def called_by_program() -> bool:
     """Whether the user's own code, run as plain Python, applied the operator being recorded."""
-    for frame in _callers():
+    for frame in callers():
         file = frame.f_code.co_filename
         if not file.startswith(ADAPTER_FOLDER) and file not in _SYMBOLIC_LAYER:
             return not file.startswith(TORCH_FOLDER) and not _is_guard(frame.f_code)
@@ -79,7 +79,7 @@ def _is_guard(code: CodeType) -> bool:
     return code.co_name == "guard" and code.co_varnames[:1] == ("L",)
 
 
-def _callers() -> Iterator[FrameType]:
+def callers() -> Iterator[FrameType]:
     frame: FrameType | None = sys._getframe(1)
     while frame is not None:
         yield frame
@@ -88,23 +88,30 @@ def _callers() -> Iterator[FrameType]:
 
 def _format(node: Any) -> str:
     """The node as FX prints it, less its type, its count of users and empty keyword arguments."""
-    if node not in _formatted:
+    if (text := _formatted.get(node)) is None:
         text = _ANNOTATIONS.sub(" = ", node.format_node(), count=1)
-        _formatted[node] = text.replace(", kwargs = {})", ")")
-    return _formatted[node]
+        text = _formatted[node] = text.replace(", kwargs = {})", ")")
+    return text
 
 
 def _in_dynamo() -> Origin:
     dynamo = sys.modules.get("torch._dynamo.utils")
     node = dynamo and dynamo.get_current_node()
+    if node is None:
+        return Origin(None, _traced_stack())
+    if (origin := _of_traced_nodes.get(node)) is None:
+        origin = _of_traced_nodes[node] = Origin(_format(node), _traced_stack())
+    return origin
+
+
+def _traced_stack() -> tuple[Frame, ...]:
     stack = torch._guards.TracingContext.extract_stack()
-    frames = tuple(Frame(frame.filename, frame.lineno or 0, frame.name) for frame in stack)
-    return Origin(_format(node) if node is not None else None, frames)
+    return tuple([_frame(each.filename, each.lineno or 0, each.name) for each in stack])
 
 
 def _python_stack() -> tuple[Frame, ...]:
     frames: list[Frame] = []
-    for frame in _callers():
+    for frame in callers():
         file = frame.f_code.co_filename
         if frame.f_globals.get("__name__") == "torch.export._trace" and frames:
             break
@@ -116,11 +123,17 @@ def _python_stack() -> tuple[Frame, ...]:
     return tuple(reversed(frames))
 
 
-def _node_variables(code: CodeType) -> list[str]:
-    if code.co_name != "run_node" and "_inductor" not in code.co_filename:
-        return []
-    variables = code.co_varnames
-    return [name for name in _NODE_VARIABLES if name in variables]
+def _node_at_work() -> Any:
+    """The node that the nearest of our callers in an interpreter, or in Inductor, works on."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame is not None:
+        code = frame.f_code
+        if code.co_name == "run_node" or "_inductor" in code.co_filename:
+            for name in filter(code.co_varnames.__contains__, _NODE_VARIABLES):
+                if (node := fx_node(frame.f_locals.get(name))) is not None:
+                    return node
+        frame = frame.f_back
+    return None
 
 
 def fx_node(holder: Any) -> Any:
@@ -138,4 +151,4 @@ def fx_node(holder: Any) -> Any:
 @functools.lru_cache(maxsize=1024)
 def _parse_stack(text: str | None) -> tuple[Frame, ...]:
     found = _PRINTED_FRAME.findall(text or "")
-    return tuple(Frame(file, int(line), function) for file, line, function in found)
+    return tuple(_frame(file, int(line), function) for file, line, function in found)

@@ -11,7 +11,9 @@ from typing import Any, NamedTuple
 import sympy
 import torch
 
+from ..patching import repeats
 from ..patching.coverage import Coverage
+from ..patching.repeats import address
 from ..runner import notices
 from . import origins
 from .modules import Module
@@ -122,16 +124,17 @@ class Trace:
         self.graph: dict[str, Any] | None = None
         self.entry: Any = None
         self.register()
-        weakref.finalize(shape_env, _traces.pop, id(shape_env), None)
+        weakref.finalize(shape_env, _traces.pop, address(shape_env), None)
 
     def register(self) -> None:
         """Make this the trace of its ShapeEnv, which a later compile may use again."""
-        _traces[id(self.shape_env())] = self
+        _traces[address(self.shape_env())] = self
+        repeats.forget()
 
     def is_new(self, key: Hashable) -> bool:
         seen = self.section.seen
         if self.abbreviations is not None:
-            key = key, id(self.abbreviations())
+            key = key, address(self.abbreviations())
         if key in seen:
             return False
         seen.add(key)
@@ -146,8 +149,9 @@ class Trace:
         origin: Origin | None = None,
     ) -> None:
         if self.is_new((expr, compiled, given)):
-            expr, compiled = self._in_sizes(expr), self._in_sizes(compiled)
-            given = given and tuple(map(self._in_sizes, given))
+            if self.abbreviations is not None:
+                expr, compiled = self._in_sizes(expr), self._in_sizes(compiled)
+                given = given and tuple(map(self._in_sizes, given))
             origin = origin or origins.current(self.stage)
             self.section.claims.append(Claim(expr, compiled, given, kind, self.stage, origin))
 
@@ -170,8 +174,19 @@ class Trace:
             self.section.skipped[reason] += 1
 
     def begin_section(self) -> int:
-        self.section = Section()
-        self.sections.append(self.section)
+        repeats.forget()
+        return self._add(Section())
+
+    def continue_in_section(self) -> int:
+        """Like `begin_section`, for one that is never used without the one before.
+
+        It leaves out the claims of that one, most of which AOTAutograd makes again.
+        """
+        return self._add(Section(seen=self.section.seen))
+
+    def _add(self, section: Section) -> int:
+        self.section = section
+        self.sections.append(section)
         return len(self.sections) - 1
 
     def fail(self, error: Exception) -> None:
@@ -201,18 +216,27 @@ class _Thread(threading.local):
     trace: Trace | None = None
 
 
-_traces: dict[int, Trace] = {}
+_traces: dict[int, Trace] = {}  # by the address of the ShapeEnv
 _thread = _Thread()
 
 
 def lookup(shape_env: Any) -> Trace | None:
-    return _traces.get(id(shape_env))
+    return _traces.get(address(shape_env))
 
 
 def of_shape_env(shape_env: Any) -> Trace | None:
     """The trace to record in. Under `suppress_guards` PyTorch only probes, and claims nothing."""
-    trace = _traces.get(id(shape_env))
+    trace = _traces.get(address(shape_env))
     if trace is None or not trace.recording or shape_env._suppress_guards_tls():
+        return None
+    return trace
+
+
+def of_operand(node: Any) -> Trace | None:
+    """`of_shape_env` for a SymNode. Dynamo's hook claims an operation of the program as a whole."""
+    shape_env: Any = getattr(node, "shape_env", None)
+    trace = _traces.get(address(shape_env))
+    if trace is None or trace.in_program or not trace.recording or shape_env._suppress_guards_tls():
         return None
     return trace
 

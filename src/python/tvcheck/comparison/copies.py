@@ -38,7 +38,7 @@ def over(storage: Any, layout: Layout, dtype: torch.dtype) -> torch.Tensor:
 
 
 def _alias(tensor: torch.Tensor, storage: Any) -> torch.Tensor:
-    with torch.inference_mode(tensor.is_inference()):
+    with torch._C._InferenceMode(tensor.is_inference()):
         alias = over(storage, Layout.of(tensor), tensor.dtype)
     torch._C._set_conj(alias, tensor.is_conj())
     torch._C._set_neg(alias, tensor.is_neg())
@@ -58,7 +58,9 @@ class _Computed(torch.autograd.Function):
 
 
 def as_input(alias: torch.Tensor, requires_grad: bool, is_leaf: bool) -> torch.Tensor:
-    with torch.inference_mode(alias.is_inference()), torch.enable_grad():
+    if not requires_grad and not alias.requires_grad:
+        return alias
+    with torch._C._InferenceMode(alias.is_inference()), torch.enable_grad():
         alias.requires_grad_(requires_grad)
         return alias if is_leaf or not requires_grad else _Computed.apply(alias)
 

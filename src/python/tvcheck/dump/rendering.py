@@ -12,7 +12,7 @@ from ..claims.origins import Origin
 from ..claims.terms import Term, UnsupportedTermError
 from ..claims.trace import Condition, Section, Trace
 from ..patching import versions
-from ..text.printer import Printer, Text, symbol_name
+from ..text.printer import Printer, Text, symbol_name, symbols_of
 from .entry import Entry, Guard
 
 
@@ -43,7 +43,7 @@ class Rendering:
         bound = (symbol for section in trace.sections for symbol in section.bound)
         self.bound = self.renamed((*bound, *trace.graph_asserts.bound))
         self.lowered = self.renamed(each for section in trace.sections for each in section.lowered)
-        self._signs: dict[Any, str | None] = {}
+        self._signs: dict[frozenset[Any], list[str]] = {}
 
     def renamed(self, symbols: Iterable[Any]) -> set[Any]:
         return {symbol for each in symbols for symbol in self.printer.text(each).symbols}
@@ -102,8 +102,7 @@ class Rendering:
         """The terms' code, and the signs that sympy assumed of the loop indices in them."""
         try:
             texts: list[Text] = [self.printer.text(term) for term in terms]
-            symbols = frozenset().union(*(text.symbols for text in texts))
-            signs = sorted(filter(None, map(self._sign, symbols)))
+            signs = self._signs_of(symbols_of(texts))
         except UnsupportedTermError as error:
             self.skipped[str(error)] += 1
         except RecursionError:
@@ -111,14 +110,15 @@ class Rendering:
         except _NoClaimError:
             pass
         else:
-            self.symbols.update((symbol_name(symbol), symbol) for symbol in symbols)
             return [text.code for text in texts], signs
         return None
 
-    def _sign(self, symbol: Any) -> str | None:
-        if symbol not in self._signs:
-            self._signs[symbol] = self._admit(symbol)
-        return self._signs[symbol]
+    def _signs_of(self, symbols: frozenset[Any]) -> list[str]:
+        """Once all the symbols are admitted, they count as printed."""
+        if (signs := self._signs.get(symbols)) is None:
+            signs = self._signs[symbols] = sorted(filter(None, map(self._admit, symbols)))
+            self.symbols.update((symbol_name(symbol), symbol) for symbol in symbols)
+        return signs
 
     def _admit(self, symbol: Any) -> str | None:
         if symbol in self._traced:

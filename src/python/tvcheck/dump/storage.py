@@ -20,6 +20,10 @@ _RANK_VARIABLES = ("RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID", "
 _numbers = itertools.count()
 
 
+def encode(dump: dict[str, Any]) -> bytes:
+    return json.dumps(dump, allow_nan=False, check_circular=False).encode()
+
+
 def write(content: bytes, root: Path, title: str, compresses: bool = False) -> Path:
     folder = _run_folder(root, os.getpid(), rank() or 0)
     stem = re.sub(r"[^\w.-]+", "_", title)[:60]
@@ -38,7 +42,7 @@ def amending(path: Path) -> Iterator[dict[str, Any]]:
     content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
     dump = json.loads(content)
     yield dump
-    if (amended := json.dumps(dump, allow_nan=False).encode()) != content:
+    if (amended := encode(dump)) != content:
         rewrite(path, amended)
 
 

@@ -1,13 +1,12 @@
 """Who asked for a guard, in case a size that was declared dynamic does not meet it."""
 
 import itertools
-import traceback
 from typing import Any
 
 import sympy
 import torch
 
-from ..claims import scalars
+from ..claims import origins, scalars
 from ..claims.trace import Trace
 from ..patching import versions
 from ..program.inputs import Json
@@ -24,8 +23,8 @@ def find(trace: Trace, guard: Any) -> GuardOrigin:
 
 
 def _asker(trace: Trace) -> Json:
-    callers = itertools.islice(traceback.walk_stack(None), _CACHE_DEPTH)
-    if any(frame.f_code.co_name == "evaluate_guards_expression" for frame, _ in callers):
+    callers = itertools.islice(origins.callers(), _CACHE_DEPTH)
+    if any(frame.f_code.co_name == "evaluate_guards_expression" for frame in callers):
         return {"kind": "cached guard"}
     if trace.section.branch is not None:
         return {"kind": "guard of one path"}

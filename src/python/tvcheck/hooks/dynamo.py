@@ -116,7 +116,7 @@ def around_backend(trace: Trace, graph: Any, gm: Any) -> Steps:
             trace.offset_uses = offsets.uses_in(gm, trace.coverage.parts)
             if any(map(_is_plain_operator, gm.graph.nodes)):
                 trace.coverage.parts.add("operators")
-    trace.first_of_backend = trace.begin_section()
+    trace.first_of_backend = trace.continue_in_section()
     try:
         with trace.compiling("aot"):
             compiled = yield

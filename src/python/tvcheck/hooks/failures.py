@@ -58,7 +58,8 @@ def note_start(attempt: Attempt, _: None, graph: Any) -> None:
             "file": fields["co_filename"],
             "line": fields["co_firstlineno"],
         }
-        attempt.setup |= compiler.of_frame(graph)
+        if "api" not in attempt.setup:  # A restart changes none of it.
+            attempt.setup |= compiler.of_frame(graph)
 
 
 def _keep_graph(attempt: Attempt, graph: Any) -> None:

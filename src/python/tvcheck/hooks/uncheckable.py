@@ -1,6 +1,5 @@
 """Counts as unchecked each graph that comes in by a way that is not recorded."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import CodeType
@@ -9,38 +8,27 @@ from typing import Any
 from ..claims import origins
 from ..patching import activation, table
 from ..patching.handlers import Steps, always, around
+from ..patching.thread_flag import ThreadFlag
 from ..runner import ledger, validation
 
 _LATE = "its backend compiled it after the guards were built"
 _ALONE = "it reached the backend without Dynamo's trace and guards"
 
 
-class _Thread(threading.local):
-    is_accounted_for = False
-    is_in_frame = False
-
-
-_thread = _Thread()
+_in_frame = ThreadFlag()
+_accounting = ThreadFlag()
+# What is compiled within belongs to a graph that is checked, or counted, already.
+accounted_for = _accounting.raised
 
 
 def is_accounted_for() -> bool:
-    return _thread.is_accounted_for
-
-
-@contextmanager
-def accounted_for() -> Iterator[None]:
-    """What is compiled within belongs to a graph that is checked, or counted, already."""
-    outer, _thread.is_accounted_for = _thread.is_accounted_for, True
-    try:
-        yield
-    finally:
-        _thread.is_accounted_for = outer
+    return _accounting.is_set
 
 
 @contextmanager
 def counted(reason: str, *graphs: validation.Json) -> Iterator[None]:
     """With no graph given, one is put down to the user's calling line."""
-    for graph in () if _thread.is_accounted_for else graphs or (_at_caller(),):
+    for graph in () if _accounting.is_set else graphs or (_at_caller(),):
         validation.give_up(graph, reason)
     with accounted_for():
         yield
@@ -48,7 +36,7 @@ def counted(reason: str, *graphs: validation.Json) -> Iterator[None]:
 
 @contextmanager
 def backend_alone(module: Any) -> Iterator[None]:
-    if _thread.is_accounted_for or _thread.is_in_frame:
+    if _accounting.is_set or _in_frame.is_set:
         yield
         return
     earlier = ledger.latest(str(getattr(module, "meta", {}).get("dynamo_compile_id")))
@@ -91,12 +79,9 @@ def around_frame(_: Any, code: CodeType) -> Steps:
     """The net under Dynamo's other hooks: no frame gets a graph without a verdict."""
     activation.refresh()
     before = ledger.count()
-    outer, _thread.is_in_frame = _thread.is_in_frame, True
-    try:
+    with _in_frame.raised():
         result = yield
-    finally:
-        _thread.is_in_frame = outer
-    if result.guarded_code and ledger.count() == before and not _thread.is_accounted_for:
+    if result.guarded_code and ledger.count() == before and not _accounting.is_set:
         lost = (each for each in activation.missing() if each.hook.loss is table.FRAMES)
         reason = next((each.explanation for each in lost), "no hook saw its guards built")
         validation.give_up(validation.describe(code, "unchecked"), reason)

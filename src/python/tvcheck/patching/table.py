@@ -32,6 +32,8 @@ class Hook(NamedTuple):
     fires: str = ""  # the part of a compile that cannot take place without a call
     optional: bool = False  # some versions of PyTorch have no such thing
     extra: tuple[str, ...] = ()  # for the handler, after the parameters
+    # An operation on two SymNodes. Its handler returns True to hear no more of the same one.
+    has_repeats: bool = False
 
     @property
     def module(self) -> str:
@@ -114,7 +116,7 @@ HOOKS = (
     # Sizes
     *(Hook(f"{_NODE}_{name}", parameters, "arithmetic.record_operation", _ARITHMETIC,
            optional=name in _NEWER_OPERATIONS, extra=(name.rstrip("_"),),
-           fires="tensors" if name == "mul" else "")
+           fires="tensors" if name == "mul" else "", has_repeats=parameters == "self other")
       for name, parameters in OPERATIONS.items()),
     Hook(_NODE + "sym_sum", "self args", "arithmetic.record_sum", _ARITHMETIC),
     Hook("torch:SymInt.__round__", "self ndigits", "arithmetic.record_round", _ARITHMETIC),

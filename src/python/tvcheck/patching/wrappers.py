@@ -1,39 +1,24 @@
-"""The one wrapper that stands between PyTorch and every handler.
+"""The wrappers that stand between PyTorch and every handler.
 
-It passes each call on whole, and keeps a handler's own faults from the job.
+They pass each call on whole, and keep a handler's own faults from the job.
 """
 
 import functools
 import importlib
 import sys
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from types import TracebackType
 from typing import Any
 
 from .. import TranslationValidationError
 from ..runner import notices
-from . import parameters, untraced
+from . import parameters, repeats, untraced
 from .handlers import Function, Handler, Steps
 from .table import Hook
+from .thread_flag import ThreadFlag
 
-
-class _Thread(threading.local):
-    is_muted = False
-
-
-_thread = _Thread()
-
-
-@contextmanager
-def muted() -> Iterator[None]:
-    """What this thread traces or compiles within is our own doing, and no handler sees it."""
-    outer, _thread.is_muted = _thread.is_muted, True
-    try:
-        yield
-    finally:
-        _thread.is_muted = outer
+_muting = ThreadFlag()
+# What this thread traces or compiles within is our own doing, and no handler sees it.
+muted = _muting.raised
 
 
 class Patch:
@@ -42,7 +27,8 @@ class Patch:
     def __init__(self, hook: Hook) -> None:
         self.hook = hook
         self.handler: Handler | None = None
-        self.calls = 0
+        self.calls = 0  # but for repeats
+        self.known = repeats.new_table() if hook.has_repeats else {}
         self.trouble: str | None = None  # why it is not in place
         self.faults: list[str] = []  # of its handler, where no one graph took the blame
         self.wrapper: Function | None = None  # The others that were made for it only pass calls on.
@@ -76,20 +62,65 @@ class Patch:
 
 def wrap(patch: Patch, original: Function) -> Function:
     """Raises TypeError if `original` does not take what the hook expects."""
-    pick, extra = parameters.picker(original, patch.hook.parameters), patch.hook.extra
+    pick = parameters.picker(original, patch.hook.parameters)
+    if patch.hook.has_repeats:
+        wrapper = _wrapper_for_repeats(patch, original)
+    else:
+        wrapper = _wrapper(patch, original, pick)
+    untraced.mark(wrapper, _Block.__enter__, _Block.__exit__)
+    functools.update_wrapper(wrapper, original)
+    for attribute in ("cache_clear", "cache_info"):
+        if hasattr(original, attribute):
+            setattr(wrapper, attribute, getattr(original, attribute))
+    patch.wrapper = wrapper
+    return wrapper
+
+
+def _wrapper_for_repeats(patch: Patch, original: Function) -> Function:
+    """For a handler that comes after the call. A repeat costs no further call of Python."""
+    address, known, extra = repeats.address, patch.known, patch.hook.extra
+
+    def wrapper(self: Any, other: Any, *more: Any, **named: Any) -> Any:
+        result = original(self, other, *more, **named) if more or named else original(self, other)
+        try:
+            row = known.get(address(self._expr))
+            entry = row and row.get(address(other._expr))
+            if entry and entry[0] is result._expr and entry[1]() is self.shape_env:
+                return result
+        except AttributeError:  # A ragged size has no expression.
+            pass
+        if patch.wrapper is wrapper and not _muting.is_set:
+            patch.calls += 1
+            subject = None
+            try:
+                handler = patch.handler or patch.load_handler()
+                subject = handler.find(self)
+                if subject is not None and handler.function(subject, result, self, other, *extra):
+                    repeats.remember(known, self, other, result)
+            except Exception as error:
+                patch.fail(subject, error)
+        return result
+
+    return wrapper
+
+
+def _wrapper(patch: Patch, original: Function, pick: parameters.Pick) -> Function:
+    extra = patch.hook.extra
 
     def wrapper(*args: Any, **kwargs: Any) -> Any:
         subject = None
-        if patch.wrapper is wrapper and not _thread.is_muted:
+        if patch.wrapper is wrapper and not _muting.is_set:
             patch.calls += 1
             try:
-                form, find, function, covers_rewrites = patch.handler or patch.load_handler()
-                subject = find(args[0] if args else None)
+                handler = patch.handler or patch.load_handler()
+                if len(args) < 2 or type(args[1]) not in handler.ignored:
+                    subject = handler.find(args[0] if args else None)
             except Exception as error:
                 patch.fail(None, error)
         if subject is None:
             return original(*args, **kwargs)
 
+        form, _, function, covers_rewrites, _ = handler
         if form == "after":
             if covers_rewrites:
                 covered, subject.covered = subject.covered, True
@@ -118,12 +149,6 @@ def wrap(patch: Patch, original: Function) -> Function:
         replacement = run.advance(result)
         return result if replacement is None else replacement
 
-    untraced.mark(wrapper, _Block.__enter__, _Block.__exit__)
-    functools.update_wrapper(wrapper, original)
-    for attribute in ("cache_clear", "cache_info"):
-        if hasattr(original, attribute):
-            setattr(wrapper, attribute, getattr(original, attribute))
-    patch.wrapper = wrapper
     return wrapper
 
 

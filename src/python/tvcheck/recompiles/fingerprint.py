@@ -63,27 +63,28 @@ class _Description:
         self._add(kind, (value.size(), strides))
 
     def _add(self, name: str, arguments: Any) -> None:
-        self.full.append(name + self._text(arguments, with_numbers=True))
-        self.operations.append(name + self._text(arguments, with_numbers=False))
+        full, without_numbers = self._texts(arguments)
+        self.full.append(name + full)
+        self.operations.append(name + without_numbers)
 
-    def _text(self, value: Any, with_numbers: bool) -> str:
+    def _texts(self, value: Any) -> tuple[str, str]:
+        """With its numbers, and without."""
         if isinstance(value, torch.fx.Node):
             if value in self._positions:
-                return f"%{self._positions[value]}"
+                text = f"%{self._positions[value]}"
+                return text, text
             value = scalars.example_value(value)
         if isinstance(value, slice):
             value = (value.start, value.stop, value.step)
         if isinstance(value, dict):
             value = tuple(value.items())
         if isinstance(value, (tuple, list)):
-            return f"({','.join(self._text(each, with_numbers) for each in value)})"
+            full, bare = zip(*map(self._texts, value), strict=True) if value else ((), ())
+            return f"({','.join(full)})", f"({','.join(bare)})"
         if isinstance(value, scalars.SYMBOLIC):
-            return self._size(value) if with_numbers else "n"
-        if isinstance(value, torch.device):
-            return str(value.type)
-        if isinstance(value, (int, float)) and not with_numbers:
-            return "n"
-        return _ADDRESS.sub("", repr(value))
+            return self._size(value), "n"
+        text = value.type if isinstance(value, torch.device) else _ADDRESS.sub("", repr(value))
+        return text, "n" if isinstance(value, (int, float)) else text
 
     def _size(self, value: Any) -> str:
         """Symbols are numbered as they appear, and the graph's inputs come first."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from types import CodeType
 from typing import Any, NamedTuple
 
-_COMMENT = re.compile(r" \(HINT: |\s+# |\n")
+_COMMENT = re.compile(r"\s(?:\(HINT: |# )")
 _TENSOR = re.compile(r"(torch\.\w+), device=.*requires_grad=(\w+), size=\[([^\]]*)\]")
 MISSING = object()
 
@@ -45,7 +45,7 @@ def _compiled(source: str) -> CodeType:
 
 
 def code_of(description: str) -> str:
-    return _COMMENT.split(description.strip(), maxsplit=1)[0].strip()
+    return _COMMENT.split(description.strip().partition("\n")[0], maxsplit=1)[0].strip()
 
 
 def tensor_guard(leaf: Leaf) -> TensorGuard | None:

@@ -20,8 +20,12 @@ def note(checked: Checked) -> None:
     if checked.path is None:
         return
     options = settings.read()
-    passed = checked.verdict == "valid" and checked.objection(options) is None
-    if options.keeps_valid or not passed or (checked.result and checked.result.warnings):
+    if (
+        options.keeps_valid
+        or checked.verdict != "valid"
+        or checked.objection(options) is not None
+        or (checked.result and checked.result.warnings)
+    ):
         _needless.pop(checked.path, None)
     else:
         _needless[checked.path] = f"{checked.path.name} {ledger.label(checked.dump['graph'])}"

@@ -1,7 +1,6 @@
 """The last leg for a graph: write its dump, and have it checked."""
 
 import contextlib
-import json
 from collections.abc import Callable
 from pathlib import Path
 from types import CodeType
@@ -73,10 +72,10 @@ def check(
             trace.entry = read_entry()
             dump = assembly.assemble(trace, graph, options.assumptions, gaps)
             dump |= failure_fields() if failure_fields else {}
-            saved = _complete_and_save(trace, dump, options)
+            content, saved = _complete_and_save(trace, dump, options)
             result = checker.check(saved, options) if options.checks else None
             if result is not None and failure_fields is None:
-                saved, result = _compare(trace, dump, saved, result, options)
+                saved, result = _compare(trace, dump, content, saved, result, options)
     trace.subject = None
     if saved is None:
         return _publish(_unchecked(graph, trace.fault or "")), b""
@@ -87,6 +86,7 @@ def check(
 def _compare(
     trace: Trace,
     dump: Json,
+    content: bytes,
     saved: Path | bytes,
     result: checker.Result,
     options: settings.Settings,
@@ -96,10 +96,11 @@ def _compare(
     seen.add_to(dump)
     if trace.program and "difference" in seen.runs:
         dump.setdefault("program", trace.program)
-    saved = _save_again(dump, saved)
-    if seen.runs or seen.warning:
-        result = _with_remarks(checker.check(saved, options), seen)
-    return saved, result
+    if not seen.runs and not seen.warning:  # The dump has one more field, and its verdict stays.
+        added = storage.encode({"comparison": dump["comparison"]})
+        return _save_again(dump, b"%s, %s" % (content[:-1], added[1:]), saved), result
+    saved = _save_again(dump, storage.encode(dump), saved)
+    return saved, _with_remarks(checker.check(saved, options), seen)
 
 
 def judge_comparison(seen: Record) -> None:
@@ -107,7 +108,7 @@ def judge_comparison(seen: Record) -> None:
     options = settings.read()
     dump = assembly.without_claims(seen.graph)
     seen.add_to(dump)
-    saved = _save(dump, options)
+    saved = _save(dump, storage.encode(dump), options)
     result = _with_remarks(checker.check(saved, options), seen)
     announce(
         _publish(events.Checked(dump, saved if isinstance(saved, Path) else None, result, None))
@@ -135,22 +136,25 @@ def _gaps(trace: Trace) -> list[coverage.Gap]:
     return gaps
 
 
-def _complete_and_save(trace: Trace, dump: Json, options: settings.Settings) -> Path | bytes:
+def _complete_and_save(
+    trace: Trace, dump: Json, options: settings.Settings
+) -> tuple[bytes, Path | bytes]:
     if ledger.premises:
         dump["premises"] = [*dump.get("premises", ()), *ledger.premises]
     # A script can get at the backend's steps only by giving it the same graph.
     if trace.program and any(step["stage"] not in ("dynamo", "export") for step in dump["steps"]):
         dump.setdefault("program", trace.program)
     recompile = record.add_to_dump(trace, dump)
-    saved = _save(dump, options)
+    content = storage.encode(dump)
+    saved = _save(dump, content, options)
     if isinstance(saved, Path):
         record.note_saved(recompile, dump, saved)
-    return saved
+    return content, saved
 
 
 def _unchecked(graph: Json, reason: str) -> events.Checked:
     dump = assembly.unchecked(graph, reason)
-    saved = _save(dump, settings.read())
+    saved = _save(dump, storage.encode(dump), settings.read())
     return events.Checked(dump, saved if isinstance(saved, Path) else None, None, reason)
 
 
@@ -164,8 +168,7 @@ def _publish(checked: events.Checked, in_place_of: ledger.Row | None = None) -> 
     return checked
 
 
-def _save(dump: Json, options: settings.Settings) -> Path | bytes:
-    content = json.dumps(dump, allow_nan=False).encode()
+def _save(dump: Json, content: bytes, options: settings.Settings) -> Path | bytes:
     try:
         title = f"{dump['graph']['id']}-{dump['graph']['name']}"
         return storage.write(content, options.folder, title, options.compresses)
@@ -174,8 +177,7 @@ def _save(dump: Json, options: settings.Settings) -> Path | bytes:
         return content
 
 
-def _save_again(dump: Json, saved: Path | bytes) -> Path | bytes:
-    content = json.dumps(dump, allow_nan=False).encode()
+def _save_again(dump: Json, content: bytes, saved: Path | bytes) -> Path | bytes:
     if isinstance(saved, Path):
         try:
             storage.rewrite(saved, content)

@@ -103,7 +103,8 @@ class Text(NamedTuple):
 
 def symbol_name(symbol: Any) -> str:
     """Inductor names some symbols by a piece of C, such as `tmpbuf[x0_inner]`."""
-    return re.sub(r"\W", "_", symbol.name)
+    name: str = symbol.name
+    return name if name.isalnum() else re.sub(r"\W", "_", name)
 
 
 def is_float_symbol(symbol: Any) -> bool:
@@ -178,7 +179,7 @@ class Printer:
             used.append(self._operand(term.names[match[0]]))
             return _enclosed(used[-1], _ATOM)
 
-        return Text(IDENTIFIER.sub(replace, term.text), _CHOICE, False, _symbols(used))
+        return Text(IDENTIFIER.sub(replace, term.text), _CHOICE, False, symbols_of(used))
 
     def _operand(self, term: Term) -> Text:
         text = self.text(term)
@@ -217,11 +218,11 @@ class Printer:
                 is_float = True
         if name in _NEVER_FLOAT or (name == "round" and len(operands) == 1):
             is_float = False
-        return Text(code, precedence, is_float, _symbols(operands))
+        return Text(code, precedence, is_float, symbols_of(operands))
 
 
-def _symbols(texts: Sequence[Text]) -> frozenset[Any]:
-    return frozenset().union(*(text.symbols for text in texts))
+def symbols_of(texts: Sequence[Text]) -> frozenset[Any]:
+    return frozenset().union(*[text.symbols for text in texts])
 
 
 def _enclosed(text: Text, precedence: int) -> str:
@@ -276,12 +277,18 @@ def _from_sympy(expr: Any) -> Term:
 def _sum(terms: Sequence[Any]) -> Term:
     # sympy puts the constant first. Floats are added in that order; integers read better with
     # the constant last.
-    if terms[0].is_Integer and not any(
-        term.has(sympy.Float) or term.is_integer is not True for term in terms
-    ):
-        *rest, constant = (*terms[1:], terms[0])
+    if terms[0].is_Integer and all(map(_is_integer, terms[1:])):
+        constant, *rest = terms
         return apply("-" if constant < 0 else "+", apply("+", *rest), abs(constant))
     return apply("+", *terms)
+
+
+@functools.lru_cache(maxsize=4096, typed=True)
+def _is_integer(expr: Any) -> bool:
+    """Looks at the operands first, since sympy is slow to deduce it of a new expression."""
+    if type(expr).__name__ in ("Add", "Mul", "FloorDiv") and all(map(_is_integer, expr.args)):
+        return True
+    return expr.is_integer is True and not expr.has(sympy.Float)
 
 
 def _power(base: Any, exponent: Any) -> Term:

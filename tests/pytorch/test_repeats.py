@@ -1,0 +1,67 @@
+"""An operation on sizes is passed over as a repeat only where its claim is on record."""
+
+import pytest
+import sympy
+import torch
+from torch.fx.experimental.sym_node import SymNode
+from torch.fx.experimental.symbolic_shapes import ShapeEnv
+from torch.utils._sympy.value_ranges import ValueRanges
+from tvcheck.claims.trace import Trace
+
+N = sympy.Symbol("n", integer=True, positive=True)
+
+
+def size_in(shape_env):
+    return torch.SymInt(SymNode(N, shape_env, int, 5))
+
+
+def results(section):
+    return [claim.compiled for claim in section.claims]
+
+
+@pytest.fixture
+def shape_env(run):
+    return ShapeEnv()
+
+
+def test_repeat_is_claimed_once_in_each_section(shape_env):
+    trace, size = Trace(shape_env, "dynamo"), size_in(shape_env)
+    for _ in range(2):
+        size * 3, size * 3
+        trace.begin_section()
+    assert list(map(results, trace.sections)) == [[3 * N], [3 * N], []]
+
+
+def test_other_result_of_the_same_operands_is_claimed(shape_env):
+    trace, size = Trace(shape_env, "dynamo"), size_in(shape_env)
+    size * 3
+    shape_env.var_to_range[N] = ValueRanges(5, 5)
+    with shape_env.suppress_guards():
+        shape_env._set_replacement(N, sympy.Integer(5), "test")
+    size * 3
+    assert results(trace.section) == [3 * N, 15]
+
+
+def test_operation_that_was_only_probed_is_claimed_later(shape_env):
+    trace, size = Trace(shape_env, "dynamo"), size_in(shape_env)
+    with shape_env.suppress_guards():
+        size * 3
+    assert results(trace.section) == []
+    size * 3
+    assert results(trace.section) == [3 * N]
+
+
+def test_two_traces_at_once_each_get_the_claim(shape_env):
+    shape_envs = shape_env, ShapeEnv()
+    traces = [Trace(each, "dynamo") for each in shape_envs]
+    for each in shape_envs:
+        size_in(each) * 3
+    assert [results(trace.section) for trace in traces] == [[3 * N], [3 * N]]
+
+
+def test_size_against_another_of_its_value_is_claimed_after_itself(shape_env):
+    trace, size = Trace(shape_env, "dynamo"), size_in(shape_env)
+    size.node.eq(size.node)
+    assert results(trace.section) == []
+    size.node.eq(size_in(shape_env).node)
+    assert results(trace.section) == [sympy.true]
