@@ -49,15 +49,6 @@ static void describe_power(struct lemma *lemma, logic_id power, logic_id base, l
     }
 }
 
-static void describe_bit_and(struct lemma *lemma, logic_id result, logic_id a, logic_id b) {
-    struct logic *logic = lemma->logic;
-    logic_id a_natural = MAKE(LE, 0, a), b_natural = MAKE(LE, 0, b), two = two_to_the(logic, 1);
-    state(lemma, MAKE(EQ, MAKE(LE, 0, result), MAKE(OR, a_natural, b_natural)));
-    state_if(lemma, logic_implies(logic, b_natural, a_natural), MAKE(LE, result, a));
-    state_if(lemma, logic_implies(logic, a_natural, b_natural), MAKE(LE, result, b));
-    state(lemma, MAKE(EQ, MAKE(MOD, result, two), MAKE(MIN, MAKE(MOD, a, two), MAKE(MOD, b, two))));
-}
-
 /* a & (a - 1) clears the lowest bit that is set, and a & -a keeps only that. */
 static void describe_lowest_bit(struct lemma *lemma, logic_id result, logic_id a, logic_id b) {
     struct logic *logic = lemma->logic;
@@ -71,6 +62,17 @@ static void describe_lowest_bit(struct lemma *lemma, logic_id result, logic_id a
         state_if(lemma, MAKE(AND, when, MAKE(EQ, a, power)), MAKE(EQ, lowest, a));
     }
     state_if(lemma, when, is_power);
+}
+
+static void describe_bit_and(struct lemma *lemma, logic_id result, logic_id a, logic_id b) {
+    struct logic *logic = lemma->logic;
+    logic_id a_natural = MAKE(LE, 0, a), b_natural = MAKE(LE, 0, b), two = two_to_the(logic, 1);
+    state(lemma, MAKE(EQ, MAKE(LE, 0, result), MAKE(OR, a_natural, b_natural)));
+    state_if(lemma, logic_implies(logic, b_natural, a_natural), MAKE(LE, result, a));
+    state_if(lemma, logic_implies(logic, a_natural, b_natural), MAKE(LE, result, b));
+    state(lemma, MAKE(EQ, MAKE(MOD, result, two), MAKE(MIN, MAKE(MOD, a, two), MAKE(MOD, b, two))));
+    describe_lowest_bit(lemma, result, a, b);
+    describe_lowest_bit(lemma, result, b, a);
 }
 
 static void describe_bit_length(struct lemma *lemma, logic_id length, logic_id a) {
@@ -167,8 +169,6 @@ logic_id lemma_about(struct logic *logic, logic_id operation) {
         describe_bit_and(&lemma, operation, node.arg[0], node.arg[1]);
     else if (node.op == L_BIT_LENGTH)
         describe_bit_length(&lemma, operation, node.arg[0]);
-    for (int side = 0; node.op == L_BIT_AND && side < 2; side++)
-        describe_lowest_bit(&lemma, operation, node.arg[side], node.arg[!side]);
     return lemma.all;
 }
 

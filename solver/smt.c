@@ -53,6 +53,11 @@ static void set_number(struct smt *smt, const char *name, unsigned value) {
     Z3_params_set_uint(z3, smt->parameters, Z3_mk_string_symbol(z3, name), value);
 }
 
+/* Attempts take turns, since each of Z3's two arithmetic solvers decides what the other cannot. */
+static bool uses_older_arithmetic(struct budget budget) {
+    return budget.attempt % 2;
+}
+
 static void begin_query(struct smt *smt, const id_list *conditions, struct budget budget) {
     enum { OLDER_ARITHMETIC = 2 };
     struct encoder *e = &smt->encoder;
@@ -67,7 +72,7 @@ static void begin_query(struct smt *smt, const id_list *conditions, struct budge
     set_number(smt, "rlimit", budget.effort);
     set_number(smt, "timeout", (unsigned)fmin(fmax(ceil(budget.seconds * 1000), 1), INT32_MAX));
     set_number(smt, "random_seed", budget.attempt);
-    if (budget.attempt % 2) /* each of Z3's two arithmetic solvers decides what the other cannot */
+    if (uses_older_arithmetic(budget))
         set_number(smt, "arith.solver", OLDER_ARITHMETIC);
     Z3_params_set_bool(e->z3, smt->parameters, Z3_mk_string_symbol(e->z3, "ctrl_c"), false);
     Z3_solver_set_params(e->z3, smt->solver, smt->parameters);
@@ -106,7 +111,7 @@ static bool read_model(struct smt *smt, binding_list *model) {
 static bool is_trusted(struct budget budget) {
     unsigned major, minor, build, revision;
     Z3_get_version(&major, &minor, &build, &revision);
-    return budget.attempt % 2 == 0 || major < 5;
+    return !uses_older_arithmetic(budget) || major < 5;
 }
 
 enum answer smt_solve(struct smt *smt, const id_list *conditions, struct budget budget,

@@ -78,6 +78,15 @@ uint32_t intern(struct arena *arena, struct interner *interner, const void *byte
     return slot->entry - 1;
 }
 
+bool intern_is_new(struct arena *arena, struct interner *interner, const void *bytes, size_t size) {
+    uint32_t known = interner->keys.count;
+    return intern(arena, interner, bytes, size) == known;
+}
+
+bool intern_text_is_new(struct arena *arena, struct interner *interner, const char *text) {
+    return intern_is_new(arena, interner, text, strlen(text));
+}
+
 uint32_t interner_find(const struct interner *interner, const void *bytes, size_t size) {
     return interner->keys.count ? slot_of(interner, hash_bytes(bytes, size), bytes, size)->entry - 1
                                 : NOT_INTERNED;

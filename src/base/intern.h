@@ -4,6 +4,8 @@
 
 #include "base/arena.h"
 
+#include <stdbool.h>
+
 struct hash_index {
     struct hash_slot *slots;
     uint32_t size;
@@ -23,6 +25,9 @@ struct interner {
 #define NOT_INTERNED UINT32_MAX
 
 uint32_t intern(struct arena *arena, struct interner *interner, const void *bytes, size_t size);
+/* Interns the key, and says whether this was its first sight. */
+bool intern_is_new(struct arena *arena, struct interner *interner, const void *bytes, size_t size);
+bool intern_text_is_new(struct arena *arena, struct interner *interner, const char *text);
 uint32_t interner_find(const struct interner *interner, const void *bytes, size_t size);
 
 /* Keys of four words: an operator and its operands. */

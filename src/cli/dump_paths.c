@@ -34,8 +34,7 @@ struct walk {
 
 static bool is_first_sight(struct walk *w, const struct stat *file) {
     uint64_t key[] = {file->st_dev, file->st_ino};
-    uint32_t known = w->seen.keys.count;
-    return intern(w->arena, &w->seen, key, sizeof key) == known;
+    return intern_is_new(w->arena, &w->seen, key, sizeof key);
 }
 
 static bool add_folder(struct walk *w, const char *folder);

@@ -154,6 +154,14 @@ static bool sets_aside(struct rounds *r, const tv_result *result, const tv_graph
     return true;
 }
 
+tv_graph graph_before_setting_aside(struct arena *arena, const tv_graph *graph) {
+    tv_graph before = *graph;
+    if (graph->steps.count)
+        before.steps.items =
+            arena_copy(arena, graph->steps.items, graph->steps.count * sizeof(struct step));
+    return before;
+}
+
 tv_result *check_past_accepted(struct arena *arena, tv_graph *graph, tv_options options,
                                struct leniency leniency) {
     if (tv_graph_status(graph) != TV_OK || !leniency.accepted ||
@@ -162,10 +170,7 @@ tv_result *check_past_accepted(struct arena *arena, tv_graph *graph, tv_options 
     double seconds = options.timeout > 0 ? options.timeout : TV_DEFAULT_TIMEOUT;
     struct rounds r = {arena, graph, options, leniency, .deadline = clock_seconds() + seconds};
     graph->arena.escape = arena->escape;
-    tv_graph before = *graph;
-    if (graph->steps.count)
-        before.steps.items =
-            arena_copy(arena, graph->steps.items, graph->steps.count * sizeof(struct step));
+    tv_graph before = graph_before_setting_aside(arena, graph);
     /* These need no round. */
     for (const struct paired_run *run; (run = observed_fault(&graph->observation));) {
         struct finding finding = finding_in_run(arena, graph, run);

@@ -15,5 +15,7 @@ struct leniency {
  * `graph->set_aside`, which lives in the arena, says what was passed over. */
 tv_result *check_past_accepted(struct arena *arena, tv_graph *graph, tv_options options,
                                struct leniency leniency);
+/* A shallow copy with steps of its own, which that check leaves as they are. */
+tv_graph graph_before_setting_aside(struct arena *arena, const tv_graph *graph);
 
 #endif

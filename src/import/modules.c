@@ -1,6 +1,5 @@
 #include "import/modules.h"
 
-#include "dump/vocabulary.h"
 #include "import/numbers.h"
 #include "import/places.h"
 #include "import/python_text.h"

@@ -10,10 +10,10 @@ char *take_line(struct arena *arena, const char **rest) {
         return NULL;
     size_t length = strcspn(start, "\n");
     *rest += length + (start[length] != '\0');
-    return memcpy(arena_alloc(arena, length + 1), start, length);
+    return copy_between(arena, start, start + length);
 }
 
-const char *copy_between(struct arena *arena, const char *start, const char *end) {
+char *copy_between(struct arena *arena, const char *start, const char *end) {
     return memcpy(arena_alloc(arena, (size_t)(end - start) + 1), start, (size_t)(end - start));
 }
 

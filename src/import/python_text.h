@@ -6,7 +6,7 @@
 
 /* A copy of the line at `*rest`, which moves on. NULL at the end. */
 char *take_line(struct arena *arena, const char **rest);
-const char *copy_between(struct arena *arena, const char *start, const char *end);
+char *copy_between(struct arena *arena, const char *start, const char *end);
 /* What follows the first `mark`, or NULL. `text` may be NULL. */
 const char *text_after(const char *text, const char *mark);
 /* A copy up to the first `mark` or the end, without the spaces around it. NULL stays NULL. */

@@ -41,6 +41,13 @@ def chained_defs(folder, count):
     return [folder, folder]
 
 
+def runtime_checks(folder, count):
+    checks = (f"u0 + s0 != {i}" for i in range(count))
+    steps = [{"expr": each, "compiled": each, "check": True} for each in checks]
+    write(folder, 0, inputs=[*ONE_SIZE, {"symbol": "u0"}], steps=steps)
+    return [folder, folder]
+
+
 def single_misses(folder, count):
     guards = [f"s0 != {100 + i * 7919 % 99900}" for i in range(count)]
     write(folder, 0, inputs=ONE_SIZE, guards=guards)
@@ -51,6 +58,7 @@ CASES = [
     ("explain", "static sizes that all change", changing_sizes),
     ("report", "static sizes that all change", changing_sizes),
     ("diff", "chained `defs`", chained_defs),
+    ("diff", "run-time checks", runtime_checks),
     ("cover", "guards `n != k`", single_misses),
 ]
 

@@ -118,6 +118,35 @@ def test_the_timeout_holds_when_a_worker_does_not_answer(hard):
     assert process.returncode == 3 and json.loads(output)["steps"] == 9
 
 
+def test_the_timeout_holds_before_an_analysis_has_any_answer(tmp_path):
+    sources = [f"L['x{i}'].size()[0]" for i in range(30_000)]
+    for value in (4, 5):
+        inputs = [{"source": each, "hint": value} for each in sources]
+        fields = {"inputs": inputs, "guards": [f"{each} == {value}" for each in sources]}
+        graph = {"name": "f", "id": f"0/{value - 4}", "file": "model.py", "line": 1}
+        content = {"format": "tv-dump", "version": 1, "graph": graph, "steps": [], **fields}
+        (tmp_path / f"{value}.json").write_text(json.dumps(content))
+    command = [TV_CHECK, "explain", "--timeout", "1", tmp_path]
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    os.kill(worker_that_has_begun(process), signal.SIGSTOP)
+    output, errors = process.communicate(timeout=120)
+    # On a busy machine, the worker may have had its first answer out by then.
+    assert (process.returncode, bool(output), "time ran out" in errors) in [
+        (2, False, True),
+        (0, True, False),
+    ]
+
+
+def worker_that_has_begun(process):
+    while True:
+        assert process.poll() is None
+        for children in Path(f"/proc/{process.pid}/task").glob("*/children"):
+            for worker in children.read_text().split():
+                if "wchar: 0" not in Path(f"/proc/{worker}/io").read_text().splitlines():
+                    return int(worker)
+        time.sleep(0.002)
+
+
 def test_a_crashed_worker_is_said_and_the_others_go_on(hard):
     process, worker = start_and_find_worker("-j1", "--timeout", "100", hard, VALID)
     os.kill(worker, signal.SIGKILL)

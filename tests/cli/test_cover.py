@@ -175,6 +175,22 @@ def test_running_out_of_time_is_undecided(tmp_path):
     assert done.returncode == 3 and "undecided" in done.stdout
 
 
+@pytest.mark.parametrize("seconds", ["0.02", "0.1", "0.3"])
+def test_misses_that_were_found_before_time_ran_out_are_right(tmp_path, seconds):
+    missing = range(1000, 100_000, 33)
+    of_guards(tmp_path, [f"n != {each}" for each in missing])
+    status, result = answer("cover", tmp_path, "--range=n=1..100000", "--timeout", seconds)
+    assert status in (1, 3)
+    for case in result["functions"][0]["cases"]:
+        listed = {
+            n
+            for low, high, modulus, residues in segments(case)
+            for n in range(low, high + 1)
+            if n % modulus in residues
+        }
+        assert listed == set(missing) if case["complete"] else listed <= set(missing)
+
+
 def test_a_graph_without_guards_built_covers_nothing(tmp_path):
     write_run(tmp_path, graph([], 8, incomplete=["guards"]))
     assert segments(cover(tmp_path, "n=1..9")[1][0]) == [(1, 9, 1, [0])]

@@ -22,10 +22,7 @@ struct assignment {
 static void pass_accepted(struct dump_job *job, const struct accepted *accepted) {
     if (!accepted->entries.count)
         return;
-    tv_graph *graph = job->dump.graph, before = *graph;
-    if (graph->steps.count)
-        before.steps.items =
-            arena_copy(job->arena, graph->steps.items, graph->steps.count * sizeof(struct step));
+    tv_graph *graph = job->dump.graph, before = graph_before_setting_aside(job->arena, graph);
     tv_result *rest = check_past_accepted(job->arena, graph, (tv_options){.timeout = job->seconds},
                                           (struct leniency){accepted, false});
     if (tv_result_verdict(rest) != TV_DIVERGES) {

@@ -11,7 +11,9 @@
 #include <unistd.h>
 
 /* What a task gets beyond its time, to finish without the solver and write its answer. */
-static const double GRACE_SECONDS = 5;
+static const double GRACE_SECONDS = 2;
+
+enum { NO_ANSWER_YET = 1 }; /* a reply's flag */
 
 /* No process compiles twice at one instant. Without such a record only the contents can tell, and
  * dumps of two folders may well be equal. */
@@ -29,11 +31,6 @@ static const char *key_of(struct arena *arena, const struct compile *compile) {
                       digest);
 }
 
-static bool is_new(struct arena *arena, struct interner *seen, const char *key) {
-    uint32_t known = seen->keys.count;
-    return intern(arena, seen, key, strlen(key)) == known;
-}
-
 bool load_run(struct arena *arena, const char *const *operands, uint32_t count, struct run *run,
               text_list *unread) {
     string_list paths = {0};
@@ -43,10 +40,10 @@ bool load_run(struct arena *arena, const char *const *operands, uint32_t count, 
         whole &= add_dump_paths(arena, operands[i], &paths);
     for (uint32_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i], *error = NULL;
-        if (!is_new(arena, &named, path))
+        if (!intern_text_is_new(arena, &named, path))
             continue;
         struct compile *compile = compile_read(arena, path, &error);
-        if (compile && !is_new(arena, &seen, key_of(arena, compile)))
+        if (compile && !intern_text_is_new(arena, &seen, key_of(arena, compile)))
             tv_graph_destroy(compile->graph); /* A copy is no recompile. */
         else if (compile)
             VEC_PUSH(arena, run->compiles, compile);
@@ -78,6 +75,7 @@ void answer_with(struct answerer *answerer, enum exit_code code, page_writer *wr
 
 static void work(struct arena *arena, int channel, const void *context) {
     const struct bounded_task *task = context;
+    worker_reply(channel, EXIT_ERROR, NO_ANSWER_YET, ""); /* starts the clock */
     struct analysis analysis;
     analysis_init(&analysis, arena, task->seconds);
     task->work(&analysis, &(struct answerer){channel, task->color}, task->context);
@@ -87,11 +85,14 @@ static void work(struct arena *arena, int channel, const void *context) {
 enum exit_code run_bounded(struct arena *arena, const struct bounded_task *task,
                            const char **text) {
     struct job_end ending = worker_run_one(arena, task->seconds + GRACE_SECONDS, work, task);
+    bool has_answer = ending.reply && ending.reply->flags != NO_ANSWER_YET;
     if (ending.crash || !ending.reply)
         complain("the analysis ended early (%s)%s", job_end_cause(ending),
-                 ending.reply ? "; this is what it had found" : "");
-    *text = ending.reply ? ending.text : NULL;
-    return ending.reply ? (enum exit_code)ending.reply->status : EXIT_ERROR;
+                 has_answer ? "; this is what it had found" : "");
+    else if (!has_answer)
+        complain("time ran out before there was an answer; --timeout gives it more");
+    *text = has_answer ? ending.text : NULL;
+    return has_answer ? (enum exit_code)ending.reply->status : EXIT_ERROR;
 }
 
 enum exit_code print_bounded(struct arena *arena, struct bounded_task task) {

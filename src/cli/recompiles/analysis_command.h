@@ -22,7 +22,7 @@ struct answerer {
     bool color;
 };
 
-/* Replaces the answer so far. The first one starts the clock. */
+/* Replaces the answer so far. */
 void answer_with(struct answerer *answerer, enum exit_code code, page_writer *write,
                  const void *subject);
 

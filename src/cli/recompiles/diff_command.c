@@ -22,9 +22,10 @@ static void answer(struct analysis *analysis, struct answerer *answerer, const s
 /* First with no time for Z3, so that there is an answer if it overruns. */
 static void work(struct analysis *analysis, struct answerer *answerer, void *context) {
     const struct job *job = context;
+    double deadline = analysis->deadline;
     analysis_allow(analysis, 0);
     answer(analysis, answerer, job);
-    analysis_allow(analysis, seconds_or_default(job->options->timeout));
+    analysis->deadline = deadline;
     answer(analysis, answerer, job);
 }
 

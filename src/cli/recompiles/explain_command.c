@@ -27,7 +27,6 @@ static void work(struct analysis *analysis, struct answerer *answerer, void *con
     answer_with(answerer, EXIT_FINE, write, &report);
     if (write == write_brief_explanation)
         return;
-    analysis_allow(analysis, seconds_or_default(options->timeout));
     explain_weaker_guards(analysis, &explanation);
     answer_with(answerer, EXIT_FINE, write, &report);
 }
@@ -55,8 +54,7 @@ static const struct option table[] = {
     {"json", 0, OPTION_FLAG, NULL, AT(json), "print one JSON object"},
     {"all", 0, OPTION_FLAG, NULL, AT(all), "list every recompile and guard"},
     {"brief", 0, OPTION_FLAG, NULL, AT(brief), "only name the costliest avoidable causes"},
-    {"timeout", 0, OPTION_SECONDS, "SECONDS", AT(timeout),
-     "time for proving weaker guards (default 10)"},
+    {"timeout", 0, OPTION_SECONDS, "SECONDS", AT(timeout), "time for the explanation (default 10)"},
     {0},
 };
 

@@ -94,6 +94,7 @@ static void write_answer(struct page *page, const void *subject) {
 
 static void work(struct analysis *analysis, struct answerer *answerer, void *context) {
     struct job *job = context;
+    analysis_allow(analysis, seconds_or_default(job->options->timeout));
     struct explanation explanation = explain_run(analysis, &job->run);
     explain_remedy(analysis, &explanation);
     uint32_t count = explanation.functions.count;
@@ -103,7 +104,6 @@ static void work(struct analysis *analysis, struct answerer *answerer, void *con
     job->report.explanation = &explanation;
     job->report.charts = charts;
     answer_with(answerer, EXIT_FINE, write_answer, job);
-    analysis_allow(analysis, seconds_or_default(job->options->timeout));
     explain_weaker_guards(analysis, &explanation);
     analysis_allow(analysis, seconds_or_default(job->options->timeout));
     for (uint32_t i = 0; i < count; i++)
@@ -175,7 +175,8 @@ static enum exit_code report(struct arena *arena, const struct arguments *argume
 static const struct option table[] = {
     {"output", 'o', OPTION_STRING, "FILE", AT(output), "where the page goes (default report.html)"},
     {"json", 0, OPTION_FLAG, NULL, AT(json), "also print the verdicts and causes as JSON"},
-    {"timeout", 0, OPTION_SECONDS, "SECONDS", AT(timeout), "time to check one dump (default 10)"},
+    {"timeout", 0, OPTION_SECONDS, "SECONDS", AT(timeout),
+     "for each dump, the causes, and the charts (default 10)"},
     {"jobs", 'j', OPTION_COUNT, "N", AT(jobs), "dumps to check at once (default: all cores)"},
     {0},
 };

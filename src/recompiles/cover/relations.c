@@ -218,9 +218,13 @@ void follow_relations(struct scenario_builder *b, const id_list *assumptions) {
             add_guard_relations(b, pool_member(b, i));
     add_observed_relations(b);
     term_id *definitions = arena_alloc(b->analysis->arena, (b->input_count + 1) * sizeof(term_id));
+    uint32_t first_open = 0;
     for (bool changed = true; changed;) {
         changed = false;
-        for (uint32_t i = 0; i < b->relations.count && !changed; i++)
+        while (first_open < b->relations.count &&
+               !may_follow(b, b->relations.items[first_open].input))
+            first_open++;
+        for (uint32_t i = first_open; i < b->relations.count && !changed; i++)
             changed = adopt(b, b->relations.items[i], definitions);
         changed = changed || free_an_input(b);
     }

@@ -29,11 +29,16 @@ bool segment_has(const struct segment *segment, int64_t value) {
     return has_residue && segment->span.low <= value && value <= segment->span.high;
 }
 
-static void find_runs(struct survey *s, struct span window) {
+/* Returns the window's end, which is sooner if time runs out. */
+static int64_t find_runs(struct survey *s, struct span window) {
+    enum { CLOCK_INTERVAL = 512 };
+    uint32_t tried = 0;
     s->runs.count = 0;
     struct leaps leaps = {s->formula, .axis = s->axis};
     for (int64_t value = window.low; value <= window.high;
          value = space_leap(s->space, &leaps, value + 1)) {
+        if (++tried % CLOCK_INTERVAL == 0 && !analysis_has_time(s->space->analysis))
+            return value - 1;
         s->point[s->axis] = value;
         space_move_to(s->space, s->point);
         enum truth truth = space_evaluate(s->space, s->formula);
@@ -45,6 +50,7 @@ static void find_runs(struct survey *s, struct span window) {
         else
             VEC_PUSH(s->space->analysis->arena, s->runs, (struct span){value, value});
     }
+    return window.high;
 }
 
 /* How many runs repeat with this many to a period. The first and the last may be cut short. */
@@ -140,7 +146,7 @@ static void extend(struct survey *s, struct segment *segment) {
 /* Returns the first value that is still to be looked at. */
 static int64_t survey_window(struct survey *s, int64_t low, int64_t end) {
     struct span window = {low, end - low < WINDOW ? end : low + WINDOW - 1};
-    find_runs(s, window);
+    window.high = find_runs(s, window);
     for (uint32_t next = 0; next < s->runs.count;) {
         bool is_late = window.high < end && s->runs.items[next].low > low + WINDOW / 2;
         if (is_late || s->set.segments.count == MAX_SEGMENTS)

@@ -21,9 +21,9 @@ struct rejection {
 
 typedef VEC(struct rejection) rejection_list;
 
-/* `guard` is false of the call, or has an input that the call lacks. */
-/* The search for a guard's step goes through the whole graph, and takes one of `searches`. With
- * none left, the guard's own note has to do. */
+/* `guard` is false of the call, or has an input that the call lacks. The search for its step goes
+ * through the whole graph, and takes one of `searches`. With none left, the guard's own note has
+ * to do. */
 struct rejection blame_within(struct analysis *analysis, const struct call *call,
                               const struct guard *guard, uint32_t *searches);
 struct rejection blame_guard(struct analysis *analysis, const struct call *call,

@@ -5,11 +5,11 @@
 #include "recompiles/explain/weaken.h"
 #include "recompiles/run/run.h"
 
-/* A call that found no graph. */
 /* Of one recompile, so many guards are searched for their step and for a weaker form. Each search
  * goes through the whole graph. */
 enum { MOST_EXAMINED_GUARDS = 32 };
 
+/* A call that found no graph. */
 struct recompile {
     const struct compile *compile; /* what it led to; NULL past the recompile limit */
     const char *nearest;           /* the earlier graph that came closest to taking it */

@@ -49,7 +49,7 @@ enum { NO_INPUT = INT32_MAX };
 
 /* By source or symbol. */
 uint32_t input_named(const tv_graph *graph, const char *name);
-/* The input that the guard sets equal to a constant, or NO_INPUT. */
+/* The input that the term, or the guard, sets equal to a constant; or NO_INPUT. */
 uint32_t term_pins(const struct term_table *terms, term_id term);
 uint32_t guard_pins(const struct compile *compile, const struct guard *guard);
 /* Whether it pins an input that has no symbol. */
@@ -68,5 +68,5 @@ static inline bool guard_is_checked(const struct guard *guard) {
 static inline double compile_cost(const struct compile *compile) {
     return compile->record.seconds + compile->backward_seconds;
 }
-/* Either may be NULL. */
+
 #endif

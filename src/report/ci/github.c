@@ -36,8 +36,7 @@ static bool is_first(struct page *page, struct interner *shown, const struct ci_
     const char *key =
         text_print(&page->arena, "%s %s:%d", finding->id,
                    finding->place.file ? finding->place.file : "", finding->place.line);
-    uint32_t known = shown->keys.count;
-    return intern(&page->arena, shown, key, strlen(key)) == known;
+    return intern_text_is_new(&page->arena, shown, key);
 }
 
 /* GitHub shows only ten errors of a step, so a finding is not repeated for each recompile. */

@@ -17,13 +17,9 @@ static struct ci_place place_inside(const struct ci_run *run, const cJSON *frame
 /* A host can mark only the repository's own lines, so a fault in a library goes to its caller. */
 static struct ci_finding finding_from(const struct ci_run *run, const cJSON *object,
                                       struct ci_place function) {
-    struct ci_finding finding = {kept(run, object, "id"),
-                                 kept(run, object, "evidence"),
-                                 kept(run, object, "what"),
-                                 kept(run, object, "function"),
-                                 kept(run, object, "code"),
-                                 kept(run, object, "reason"),
-                                 function};
+    struct ci_finding finding = {kept(run, object, "id"),     kept(run, object, "evidence"),
+                                 kept(run, object, "what"),   kept(run, object, "code"),
+                                 kept(run, object, "reason"), function};
     int64_t line = json_whole_number(json_member_of(object, "line"));
     if (!function.file && line > 0)
         finding.place = (struct ci_place){kept(run, object, "file"), (int)line};

@@ -11,7 +11,7 @@ struct ci_place {
 
 struct ci_finding {
     const char *id, *evidence, *what;
-    const char *function, *code, *reason; /* may be NULL */
+    const char *code, *reason; /* may be NULL */
     struct ci_place place;
 };
 

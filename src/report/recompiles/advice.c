@@ -11,16 +11,15 @@ struct adviser {
     const struct rejection *first;
     const struct compile *next; /* the graph that the rejection at hand led to, or NULL */
     struct text unmarkable;     /* static sources that no mark reaches, separated by commas */
+    struct interner statements, owners; /* those in the code so far, and in `unmarkable` */
     bool sizes, parameters, marked_static, all_static, broadcasts, needs_copy;
     bool is_asked_about;  /* which an unbacked size cannot be */
     bool is_out_of_reach; /* code for only some of the inputs would do harm, or nothing */
 };
 
 static void add_code(struct adviser *a, const char *statement) {
-    for (uint32_t i = 0; i < a->advice.code.count; i++)
-        if (strcmp(a->advice.code.items[i], statement) == 0)
-            return;
-    VEC_PUSH(&a->page->arena, a->advice.code, statement);
+    if (intern_text_is_new(&a->page->arena, &a->statements, statement))
+        VEC_PUSH(&a->page->arena, a->advice.code, statement);
 }
 
 static const char *variable_of(struct adviser *a, struct source source) {
@@ -52,8 +51,7 @@ static void note_static(struct adviser *a, const struct compile *compile, uint32
                  source);
         return;
     }
-    const char *listed = phrase(a->page, ",%s,", text_string(&a->unmarkable));
-    if (!strstr(listed, phrase(a->page, ",%s,", source.owner)))
+    if (intern_text_is_new(&a->page->arena, &a->owners, source.owner))
         text_format(&a->unmarkable, "%s%s", a->unmarkable.length ? "," : "", source.owner);
 }
 

@@ -33,8 +33,7 @@ const char *function_name(struct page *page, const struct function *function) {
     for (uint32_t i = 0; i < function->compiles.count; i++) {
         const char *title = function->compiles.items[i]->record.title;
         uint32_t known = seen.keys.count;
-        if (title && intern(&page->arena, &seen, title, strlen(title)) == known &&
-            known <= MAX_TITLES)
+        if (title && intern_text_is_new(&page->arena, &seen, title) && known <= MAX_TITLES)
             text_format(&text, "%s%s", known ? " / " : "", known < MAX_TITLES ? title : "...");
     }
     return text.length ? text_string(&text) : function->description->name;

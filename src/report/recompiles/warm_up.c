@@ -71,7 +71,7 @@ static void write_function(struct page *page, const struct site_map *map,
             continue;
         const char *words = site_phrase(page, map, site);
         uint32_t known = said.keys.count;
-        if (intern(&page->arena, &said, words, strlen(words)) == known && known < FEW_ENTRIES)
+        if (intern_text_is_new(&page->arena, &said, words) && known < FEW_ENTRIES)
             say_wrapped(page, 4, words);
     }
     if (said.keys.count > FEW_ENTRIES)
