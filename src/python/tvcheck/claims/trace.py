@@ -135,10 +135,9 @@ class Trace:
         seen = self.section.seen
         if self.abbreviations is not None:
             key = key, address(self.abbreviations())
-        if key in seen:
-            return False
-        seen.add(key)
-        return True
+        before = len(seen)
+        seen.add(key)  # A lookup first would hash each expression twice, in Python.
+        return len(seen) > before
 
     def claim(
         self,

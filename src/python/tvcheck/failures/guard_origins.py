@@ -24,7 +24,9 @@ def find(trace: Trace, guard: Any) -> GuardOrigin:
 
 def _asker(trace: Trace) -> Json:
     callers = itertools.islice(origins.callers(), _CACHE_DEPTH)
-    if any(frame.f_code.co_name == "evaluate_guards_expression" for frame in callers):
+    if trace.stage != "dynamo" and any(
+        frame.f_code.co_name == "evaluate_guards_expression" for frame in callers
+    ):
         return {"kind": "cached guard"}
     if trace.section.branch is not None:
         return {"kind": "guard of one path"}
