@@ -9,6 +9,7 @@ unit_tests = {
   'record': [],
   'session': [],
   'symbols': [],
+  'z3_trust': ['-Wl,--wrap=Z3_get_version'],
 }
 foreach name, link_args : unit_tests
   program = executable(
