@@ -102,6 +102,16 @@ def test_ranks_are_paired_with_their_own(tmp_path):
     assert answer("diff", tmp_path / "a")[0] == 1
 
 
+@pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2), (1, 2, 0)])
+def test_ranks_are_compared_with_the_lowest_whichever_started_first(tmp_path, order):
+    for index, rank in enumerate(order):
+        own = fingerprinted([], 8, "odd" if rank == 1 else "f", rank=rank, process=f"p{rank}")
+        write_run(tmp_path / f"{index}-rank{rank}", own)
+    found = answer("diff", tmp_path)[1]["pairs"]
+    assert all("-rank0/" in each["a"]["dump"] for each in found)
+    assert [each["verdict"] == "identical" for each in found] == [False, True]
+
+
 def test_a_miss_with_an_identical_graph_is_put_down_to_something_else(tmp_path):
     def looked_up(key):
         return [fingerprinted([], 8, "f", caches=[{"cache": "fx_graph", "key": key, "hit": False}])]

@@ -75,7 +75,7 @@ const struct command diff_command = {
     .description =
         "Pairs the graphs of two runs and tells apart: identical, the same up to symbol names,\n"
         "other guards, other dynamic dimensions, a different graph. Given one folder, it compares\n"
-        "the first run or rank in it with each other one.\n"
+        "the first process of the lowest rank in it with each other one.\n"
         "Exit status: 0 all are identical, 1 some are not, 2 error.",
     .options = table,
     .settings_size = sizeof(struct options),

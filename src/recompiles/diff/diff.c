@@ -121,12 +121,24 @@ static uint32_t counterpart(const struct run *run, int rank, const bool *used) {
     return found == UNMATCHED ? 0 : found;
 }
 
+/* Ranks start in any order, which must not decide what the others are measured against. */
+static const struct process *first_of_lowest_rank(const struct run *run) {
+    const struct process *found = run->processes.items[0];
+    for (uint32_t i = 1; i < run->processes.count; i++)
+        if (run->processes.items[i]->rank < found->rank)
+            found = run->processes.items[i];
+    return found;
+}
+
 struct run_diff diff_runs(struct analysis *analysis, const struct run *a, const struct run *b) {
     struct run_diff diff = {0};
-    for (uint32_t i = 1; !b && i < a->processes.count; i++)
-        add_pair(analysis, &diff, a->processes.items[0], a->processes.items[i]);
-    if (!b)
+    if (!b) {
+        const struct process *base = first_of_lowest_rank(a);
+        for (uint32_t i = 0; i < a->processes.count; i++)
+            if (a->processes.items[i] != base)
+                add_pair(analysis, &diff, base, a->processes.items[i]);
         return diff;
+    }
     bool *used_a = arena_alloc(analysis->arena, a->processes.count);
     bool *used_b = arena_alloc(analysis->arena, b->processes.count);
     for (uint32_t i = 0; i < b->processes.count; i++) {

@@ -16,7 +16,7 @@ struct run_diff {
 };
 
 /* Each process is compared with one on the other side, of its own rank if there is one. With no
- * `b`, the first process of `a` is compared with each of the others. */
+ * `b`, the first process of the lowest rank in `a` is compared with each of the others. */
 struct run_diff diff_runs(struct analysis *analysis, const struct run *a, const struct run *b);
 
 #endif
