@@ -340,7 +340,10 @@ def test_a_branch_that_goes_the_same_way_is_not_blamed(run):
     assert count_graphs(masked, calls(), fix_code(cause)) == 1
 
 
-def test_aliased_arguments_behind_a_size(run):
+@pytest.mark.parametrize("in_one_function", [False, True])
+def test_aliased_arguments_behind_a_size(run, monkeypatch, in_one_function):
+    if hasattr(torch._dynamo.config, setting := "use_lamba_guard_for_object_aliasing"):
+        monkeypatch.setattr(torch._dynamo.config, setting, in_one_function)
     same = ones(3)
     count_graphs(two_sums, [(same, same), (ones(4), ones(4))])
     guards = [each["guard"] for each in causes(run)[0]["calls"][0]["guards"]]

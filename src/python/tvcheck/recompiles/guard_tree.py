@@ -7,6 +7,7 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 _COMMENT = re.compile(r"\s(?:\(HINT: |# )")
+_ALIASING = re.compile(r"(.+) is (?!not |None$).+")
 _TENSOR = re.compile(r"(torch\.\w+), device=.*requires_grad=(\w+), size=\[([^\]]*)\]")
 MISSING = object()
 
@@ -62,6 +63,14 @@ def leaves_of(manager: Any) -> Iterator[Leaf]:
     for leaf in manager.get_leaf_guards():
         kind = type(leaf).__name__
         yield Leaf(source, kind, code_of(next(iter(leaf.verbose_code_parts()), kind)), leaf)
+
+
+def late_aliasing_leaves(root: Any) -> Iterator[Leaf]:
+    """Under one of its settings, Dynamo tests all aliasing in one function, after the tree."""
+    for function in root.get_epilogue_lambda_guards():
+        for code in map(code_of, function.verbose_code_parts()):
+            if match := _ALIASING.fullmatch(code):
+                yield Leaf(match[1], "OBJECT_ALIASING", code, function)
 
 
 def children(manager: Any) -> list[Any]:

@@ -138,17 +138,24 @@ class _Search:
         self._following = following
         self._read: set[str] = set()  # A guard on two values stands at both.
 
-    def failures(self, manager: Any) -> Iterator[Json]:
+    def failures(self, root: Any) -> Iterator[Json]:
+        yield from self._failures_under(root)
+        yield from filter(None, map(self._placed_failure, guard_tree.late_aliasing_leaves(root)))
+
+    def _failures_under(self, manager: Any) -> Iterator[Json]:
         for leaf in guard_tree.leaves_of(manager):
-            if leaf.code in self._following.codes:
-                continue
-            if (failure := self._failure(leaf)) is not None:
-                if self._following.lifts(leaf, self._scope.value(leaf.source)):
-                    failure["lifted"] = True
-                yield {"source": leaf.source, **failure, **self._place(leaf.source)}
+            if (failure := self._placed_failure(leaf)) is not None:
+                yield failure
                 return  # The guards below may take this one for granted.
         for child in guard_tree.children(manager):
-            yield from self.failures(child)
+            yield from self._failures_under(child)
+
+    def _placed_failure(self, leaf: Leaf) -> Json | None:
+        if leaf.code in self._following.codes or (failure := self._failure(leaf)) is None:
+            return None
+        if self._following.lifts(leaf, self._scope.value(leaf.source)):
+            failure["lifted"] = True
+        return {"source": leaf.source, **failure, **self._place(leaf.source)}
 
     def _failure(self, leaf: Leaf) -> Json | None:
         if leaf.kind in _READABLE:
