@@ -99,7 +99,7 @@ def test_kernels_with_threads_run_after_the_job_has_used_its_own(run):
     with torch._inductor.config.patch({"cpp.threads": 2}):
         (x @ x.t()).sum()
         torch.compile(lambda x: x.exp().sum(1), dynamic=True)(x)
-    run.assert_agreed(["an input for which no time was left"])
+    run.assert_agreed(["an input for which no time was left", TOO_HEAVY])
 
 
 def wrong_at_a_far_boundary(width):
