@@ -112,6 +112,16 @@ def test_ranks_are_compared_with_the_lowest_whichever_started_first(tmp_path, or
     assert [each["verdict"] == "identical" for each in found] == [False, True]
 
 
+@pytest.mark.parametrize("sides", ["ab", "ba"])
+def test_a_rank_that_one_run_lacks_is_compared_with_its_lowest(tmp_path, sides):
+    for side, order in (("a", (1, 0)), ("b", (0, 1, 2))):
+        for index, rank in enumerate(order):
+            own = fingerprinted([], 8, "odd" if rank == 1 else "f", rank=rank, process=f"p{rank}")
+            write_run(tmp_path / side / str(index), own)
+    status, result = answer("diff", *(tmp_path / side for side in sides))
+    assert (status, [each["verdict"] for each in result["pairs"]]) == (0, ["identical"] * 3)
+
+
 def test_a_miss_with_an_identical_graph_is_put_down_to_something_else(tmp_path):
     def looked_up(key):
         return [fingerprinted([], 8, "f", caches=[{"cache": "fx_graph", "key": key, "hit": False}])]

@@ -112,28 +112,28 @@ static void add_pair(struct analysis *analysis, struct run_diff *diff, const str
     VEC_PUSH(arena, diff->pairs, pair);
 }
 
-/* The first of that rank that is still free, else the last of that rank, else any. */
+/* Ranks start in any order, which must not decide what the others are measured against. */
+static uint32_t first_of_lowest_rank(const struct run *run) {
+    uint32_t found = 0;
+    for (uint32_t i = 1; i < run->processes.count; i++)
+        if (run->processes.items[i]->rank < run->processes.items[found]->rank)
+            found = i;
+    return found;
+}
+
+/* The first of that rank that is still free, else the last of that rank, else the lowest. */
 static uint32_t counterpart(const struct run *run, int rank, const bool *used) {
     uint32_t found = UNMATCHED;
     for (uint32_t i = 0; i < run->processes.count; i++)
         if (run->processes.items[i]->rank == rank && (found == UNMATCHED || used[found]))
             found = i;
-    return found == UNMATCHED ? 0 : found;
-}
-
-/* Ranks start in any order, which must not decide what the others are measured against. */
-static const struct process *first_of_lowest_rank(const struct run *run) {
-    const struct process *found = run->processes.items[0];
-    for (uint32_t i = 1; i < run->processes.count; i++)
-        if (run->processes.items[i]->rank < found->rank)
-            found = run->processes.items[i];
-    return found;
+    return found == UNMATCHED ? first_of_lowest_rank(run) : found;
 }
 
 struct run_diff diff_runs(struct analysis *analysis, const struct run *a, const struct run *b) {
     struct run_diff diff = {0};
     if (!b) {
-        const struct process *base = first_of_lowest_rank(a);
+        const struct process *base = a->processes.items[first_of_lowest_rank(a)];
         for (uint32_t i = 0; i < a->processes.count; i++)
             if (a->processes.items[i] != base)
                 add_pair(analysis, &diff, base, a->processes.items[i]);
