@@ -116,6 +116,8 @@ def measure(name, backend, variant, barrier):
     call = first_call(name, backend)
     watching = tvcheck.validate() if variant in COMPARES else None
     gc.collect()  # This also copies the pages that a fork shares with its parent.
+    # A full collection can cost more than all our checks, and falls on one side or the other.
+    gc.set_threshold(*gc.get_threshold()[:2], 1 << 30)
     barrier.wait()
     start = cpu_seconds()
     if watching is None:
