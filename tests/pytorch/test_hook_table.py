@@ -150,6 +150,37 @@ def test_new_arguments_are_passed_on(run, monkeypatch):
     assert set(got) == {"run", "codegen"}
 
 
+def test_busy_target_with_a_new_parameter_is_still_recorded(run, monkeypatch):
+    from torch.fx.experimental.sym_node import SymNode
+    from torch.fx.experimental.symbolic_shapes import ShapeEnv
+
+    multiply, evaluate = inspect.unwrap(SymNode._mul), inspect.unwrap(ShapeEnv.evaluate_expr)
+    got = set()
+
+    def multiplying(self, other, novelty):
+        got.add(novelty)
+        return multiply(self, other)
+
+    def evaluating(self, orig_expr, *args, novelty, **kwargs):
+        got.add(novelty)
+        return evaluate(self, orig_expr, *args, **kwargs)
+
+    def give_new_keyword(owner, name, callee):
+        monkeypatch.setattr(owner, name, callee)
+        activation.refresh()
+        hooked = getattr(owner, name)
+        caller = functools.wraps(hooked)(lambda *args, **more: hooked(*args, **more, novelty=name))
+        monkeypatch.setattr(owner, name, caller)
+
+    give_new_keyword(SymNode, "_mul", multiplying)
+    give_new_keyword(ShapeEnv, "evaluate_expr", evaluating)
+    assert compile_right().verdict == "valid"
+    assert got == {"_mul", "evaluate_expr"}
+    steps = run.dumps()[0]["steps"]
+    assert any(step["kind"] == "arithmetic" and " * " in step["expr"] for step in steps)
+    assert any(step["kind"] == "branch" for step in steps)
+
+
 def test_hook_that_somebody_replaces_is_put_back(run, monkeypatch):
     from torch._inductor.sizevars import SizeVarAllocator
 

@@ -1,5 +1,7 @@
 """An operation on sizes is passed over as a repeat only where its claim is on record."""
 
+import sys
+
 import pytest
 import sympy
 import torch
@@ -7,6 +9,7 @@ from torch.fx.experimental.sym_node import SymNode
 from torch.fx.experimental.symbolic_shapes import ShapeEnv
 from torch.utils._sympy.value_ranges import ValueRanges
 from tvcheck.claims.trace import Trace
+from tvcheck.patching import activation
 
 N = sympy.Symbol("n", integer=True, positive=True)
 
@@ -65,3 +68,23 @@ def test_size_against_another_of_its_value_is_claimed_after_itself(shape_env):
     assert results(trace.section) == []
     size.node.eq(size_in(shape_env).node)
     assert results(trace.section) == [sympy.true]
+
+
+def test_operand_that_only_shares_a_hash_is_no_repeat(shape_env):
+    trace, size = Trace(shape_env, "dynamo"), size_in(shape_env)
+    bounds = [-5, -5 - sys.hash_info.modulus]
+    assert len({sympy.Basic.__hash__(sympy.Integer(each)) for each in bounds}) == 1
+    for each in bounds:
+        size.node.gt(size.node.wrap_int(each))
+    assert [claim.expr.operands[1] for claim in trace.section.claims] == bounds
+
+
+def test_repeats_and_constant_conditions_reach_no_handler(shape_env):
+    patches = {each.hook.name.rpartition(".")[2]: each for each in activation.PATCHES}
+    product, decision = patches["_mul"], patches["evaluate_expr"]
+    Trace(shape_env, "dynamo")
+    before = product.calls, decision.calls
+    for _ in range(3):
+        size_in(shape_env) * 3000
+        shape_env.evaluate_expr(sympy.true)
+    assert (product.calls, decision.calls) == (before[0] + 1, before[1])

@@ -35,8 +35,7 @@ def _is_oblivious(trace: Trace, shape_env: Any, expr: Any) -> bool:
     return False
 
 
-# Most conditions are constants by now, and there is nothing to decide.
-@after(of_shape_env, covers_rewrites=True, ignored=(type(sympy.true), type(sympy.false)))
+@after(of_shape_env, covers_rewrites=True)
 def record_decision(
     trace: Trace, result: Any, shape_env: Any, orig_expr: Any, _: Any, __: Any, size_oblivious: bool
 ) -> None:

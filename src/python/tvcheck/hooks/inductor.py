@@ -29,7 +29,7 @@ def _trace_in_inductor(_: Any) -> Trace | None:
 
 def _trace_of_range(_: Any) -> Trace | None:
     """A ShapeEnv's own ranges end in its decisions, which are claims already."""
-    caller = sys._getframe(2).f_globals.get("__name__", "")
+    caller = sys._getframe(3).f_globals.get("__name__", "")
     return None if caller.startswith(("torch.fx.", "torch.utils.")) else _trace_in_inductor(None)
 
 

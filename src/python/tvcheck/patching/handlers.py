@@ -4,7 +4,7 @@ A handler never calls the function that it watches, so it cannot pass on less th
 `find` gets the call's first argument and returns the handler's own, or None to stay out.
 """
 
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator
 from typing import Any, Literal, NamedTuple
 
 Function = Callable[..., Any]
@@ -19,23 +19,19 @@ class Handler(NamedTuple):
     find: Find
     function: Function
     covers_rewrites: bool = False
-    # The classes of second argument with which a call is of no interest.
-    ignored: frozenset[type] = frozenset()
 
 
 def always(_: Any) -> bool:
     return True
 
 
-def after(
-    find: Find, *, covers_rewrites: bool = False, ignored: Iterable[type] = ()
-) -> Callable[[Function], Handler]:
+def after(find: Find, *, covers_rewrites: bool = False) -> Callable[[Function], Handler]:
     """Call `function(subject, result, *parameters)` once the target has returned.
 
     With `covers_rewrites`, the subject is a trace, and its claim goes from the target's input to
     its result. The rewrites on the way, many of them only tried, need no claims of their own.
     """
-    return lambda function: Handler("after", find, function, covers_rewrites, frozenset(ignored))
+    return lambda function: Handler("after", find, function, covers_rewrites)
 
 
 def around(find: Find) -> Callable[[Callable[..., Steps]], Handler]:

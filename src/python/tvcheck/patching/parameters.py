@@ -45,3 +45,12 @@ def picker(function: Callable[..., Any], expected: str) -> Pick:
         return [args[at] if at < given else kwargs.get(name, absent) for at, name, absent in places]
 
     return pick
+
+
+def are_same(one: Callable[..., Any], other: Callable[..., Any]) -> bool:
+    """Whether the two take the same arguments, with the same defaults."""
+    ones, others = (
+        [(each.name, each.kind, each.default) for each in inspect.signature(x).parameters.values()]
+        for x in (one, other)
+    )
+    return ones == others

@@ -3,7 +3,7 @@
 Hooks on one target nest in the order of their rows, the first innermost.
 """
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Loss(NamedTuple):
@@ -32,8 +32,9 @@ class Hook(NamedTuple):
     fires: str = ""  # the part of a compile that cannot take place without a call
     optional: bool = False  # some versions of PyTorch have no such thing
     extra: tuple[str, ...] = ()  # for the handler, after the parameters
-    # An operation on two SymNodes. Its handler returns True to hear no more of the same one.
-    has_repeats: bool = False
+    # The targets with tens of thousands of calls have wrappers of their own. The handler of an
+    # operation on two SymNodes returns True to hear no more of the same one.
+    busy: Literal["operation", "decision"] | None = None
 
     @property
     def module(self) -> str:
@@ -116,12 +117,13 @@ HOOKS = (
     # Sizes
     *(Hook(f"{_NODE}_{name}", parameters, "arithmetic.record_operation", _ARITHMETIC,
            optional=name in _NEWER_OPERATIONS, extra=(name.rstrip("_"),),
-           fires="tensors" if name == "mul" else "", has_repeats=parameters == "self other")
+           fires="tensors" if name == "mul" else "",
+           busy="operation" if parameters == "self other" else None)
       for name, parameters in OPERATIONS.items()),
     Hook(_NODE + "sym_sum", "self args", "arithmetic.record_sum", _ARITHMETIC),
     Hook("torch:SymInt.__round__", "self ndigits", "arithmetic.record_round", _ARITHMETIC),
     Hook(_SHAPES + "evaluate_expr", "self orig_expr _ _ size_oblivious?",
-         "decisions.record_decision", _DECISIONS, fires="guards"),
+         "decisions.record_decision", _DECISIONS, fires="guards", busy="decision"),
     Hook(_SHAPES + "_maybe_evaluate_static",
          "self expr * compute_hint size_oblivious? axioms var_to_range",
          "decisions.record_static", _DECISIONS, fires="guards"),

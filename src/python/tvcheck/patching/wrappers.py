@@ -13,6 +13,7 @@ from .. import TranslationValidationError
 from ..runner import notices
 from . import parameters, repeats, untraced
 from .handlers import Function, Handler, Steps
+from .repeats import NO_ENTRY, NO_ROW
 from .table import Hook
 from .thread_flag import ThreadFlag
 
@@ -28,7 +29,7 @@ class Patch:
         self.hook = hook
         self.handler: Handler | None = None
         self.calls = 0  # but for repeats
-        self.known = repeats.new_table() if hook.has_repeats else {}
+        self.known = repeats.new_table() if hook.busy == "operation" else {}
         self.trouble: str | None = None  # why it is not in place
         self.faults: list[str] = []  # of its handler, where no one graph took the blame
         self.wrapper: Function | None = None  # The others that were made for it only pass calls on.
@@ -49,6 +50,27 @@ class Patch:
         self.handler = handler
         return handler
 
+    def subject(self, wrapper: Function, first: Any) -> Any:
+        """What the handler finds for a call with that first argument. None if it stays out."""
+        if self.wrapper is not wrapper or _muting.is_set:
+            return None
+        self.calls += 1
+        try:
+            return (self.handler or self.load_handler()).find(first)
+        except Exception as error:
+            self.fail(None, error)
+            return None
+
+    def tell(self, subject: Any, result: Any, *parameters: Any) -> Any:
+        """Calls a handler that comes after the target."""
+        try:
+            return self.handler and self.handler.function(
+                subject, result, *parameters, *self.hook.extra
+            )
+        except Exception as error:
+            self.fail(subject, error)
+            return None
+
     def fail(self, subject: Any, error: Exception) -> None:
         if isinstance(error, TranslationValidationError):
             raise error
@@ -63,10 +85,7 @@ class Patch:
 def wrap(patch: Patch, original: Function) -> Function:
     """Raises TypeError if `original` does not take what the hook expects."""
     pick = parameters.picker(original, patch.hook.parameters)
-    if patch.hook.has_repeats:
-        wrapper = _wrapper_for_repeats(patch, original)
-    else:
-        wrapper = _wrapper(patch, original, pick)
+    wrapper = _busy_wrapper(patch, original) or _wrapper(patch, original, pick)
     untraced.mark(wrapper, _Block.__enter__, _Block.__exit__)
     functools.update_wrapper(wrapper, original)
     for attribute in ("cache_clear", "cache_info"):
@@ -76,51 +95,78 @@ def wrap(patch: Patch, original: Function) -> Function:
     return wrapper
 
 
-def _wrapper_for_repeats(patch: Patch, original: Function) -> Function:
-    """For a handler that comes after the call. A repeat costs no further call of Python."""
-    address, known, extra = repeats.address, patch.known, patch.hook.extra
+def _busy_wrapper(patch: Patch, original: Function) -> Function | None:
+    """These spell out their parameters, which is faster, and so fit only a target with the same."""
+    if patch.hook.busy is None:
+        return None
+    make = _operation_wrapper if patch.hook.busy == "operation" else _decision_wrapper
+    wrapper = make(patch, original)
+    return wrapper if parameters.are_same(wrapper, original) else None
 
-    def wrapper(self: Any, other: Any, *more: Any, **named: Any) -> Any:
-        result = original(self, other, *more, **named) if more or named else original(self, other)
+
+def _operation_wrapper(patch: Patch, original: Function) -> Function:
+    """Nearly every call is a repeat, or a probe under `suppress_guards`. Those need no handler."""
+    known = patch.known
+
+    def wrapper(self: Any, other: Any) -> Any:
+        result = original(self, other)
         try:
-            row = known.get(address(self._expr))
-            entry = row and row.get(address(other._expr))
-            if entry and entry[0] is result._expr and entry[1]() is self.shape_env:
+            row = known.get(self._expr._mhash, NO_ROW)
+            left, right, expr, env = row.get(other._expr._mhash, NO_ENTRY)
+            if env() is self.shape_env and (
+                (left is self._expr and right is other._expr and expr is result._expr)
+                or (left, right, expr) == (self._expr, other._expr, result._expr)
+            ):
+                return result
+            if self.shape_env._suppress_guards_tls() and patch.wrapper is wrapper:
+                patch.calls += 1
                 return result
         except AttributeError:  # A ragged size has no expression.
             pass
-        if patch.wrapper is wrapper and not _muting.is_set:
-            patch.calls += 1
-            subject = None
-            try:
-                handler = patch.handler or patch.load_handler()
-                subject = handler.find(self)
-                if subject is not None and handler.function(subject, result, self, other, *extra):
-                    repeats.remember(known, self, other, result)
-            except Exception as error:
-                patch.fail(subject, error)
+        subject = patch.subject(wrapper, self)
+        if subject is not None and patch.tell(subject, result, self, other):
+            repeats.remember(known, self, other, result)
+        return result
+
+    return wrapper
+
+
+def _decision_wrapper(patch: Patch, original: Function) -> Function:
+    """Most conditions are constants by now, and there is nothing to decide."""
+    true, false = sys.modules["sympy"].true, sys.modules["sympy"].false
+
+    def wrapper(
+        self: Any,
+        orig_expr: Any,
+        hint: Any = None,
+        fx_node: Any = None,
+        size_oblivious: Any = False,
+        fallback_value: Any = None,
+        *,
+        forcing_spec: Any = False,
+    ) -> Any:
+        if orig_expr is true or orig_expr is false or not (trace := patch.subject(wrapper, self)):
+            return original(self, orig_expr, hint, fx_node, size_oblivious, fallback_value,
+                            forcing_spec=forcing_spec)  # fmt: skip
+        covered, trace.covered = trace.covered, True
+        try:
+            result = original(self, orig_expr, hint, fx_node, size_oblivious, fallback_value,
+                              forcing_spec=forcing_spec)  # fmt: skip
+        finally:
+            trace.covered = covered
+        patch.tell(trace, result, self, orig_expr, hint, fx_node, size_oblivious)
         return result
 
     return wrapper
 
 
 def _wrapper(patch: Patch, original: Function, pick: parameters.Pick) -> Function:
-    extra = patch.hook.extra
-
     def wrapper(*args: Any, **kwargs: Any) -> Any:
-        subject = None
-        if patch.wrapper is wrapper and not _muting.is_set:
-            patch.calls += 1
-            try:
-                handler = patch.handler or patch.load_handler()
-                if len(args) < 2 or type(args[1]) not in handler.ignored:
-                    subject = handler.find(args[0] if args else None)
-            except Exception as error:
-                patch.fail(None, error)
-        if subject is None:
+        subject = patch.subject(wrapper, args[0] if args else None)
+        if subject is None or patch.handler is None:
             return original(*args, **kwargs)
 
-        form, _, function, covers_rewrites, _ = handler
+        form, _, function, covers_rewrites = patch.handler
         if form == "after":
             if covers_rewrites:
                 covered, subject.covered = subject.covered, True
@@ -130,13 +176,10 @@ def _wrapper(patch: Patch, original: Function, pick: parameters.Pick) -> Functio
                     subject.covered = covered
             else:
                 result = original(*args, **kwargs)
-            try:
-                function(subject, result, *pick(args, kwargs), *extra)
-            except Exception as error:
-                patch.fail(subject, error)
+            patch.tell(subject, result, *pick(args, kwargs))
             return result
 
-        run = _Run(patch, subject, function(subject, *pick(args, kwargs), *extra))
+        run = _Run(patch, subject, function(subject, *pick(args, kwargs), *patch.hook.extra))
         if form == "within":
             return _Block(run, original(*args, **kwargs))
         run.advance(None)
