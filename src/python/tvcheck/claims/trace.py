@@ -13,12 +13,14 @@ import torch
 
 from ..patching import repeats
 from ..patching.coverage import Coverage
-from ..patching.repeats import address
 from ..runner import notices
 from . import origins
 from .modules import Module
 from .origins import Origin
 from .terms import Code, Substituted, Term
+
+# What `id` tells, but with no audit event. `filelock` listens to those, which makes `id` slow.
+address: Callable[[Any], int] = object.__hash__
 
 
 class Claim(NamedTuple):

@@ -12,9 +12,6 @@ from typing import Any
 
 _MOST = 4096
 
-# What `id` tells, but with no audit event. `filelock` listens to those, which makes `id` slow.
-address: Callable[[Any], int] = object.__hash__
-
 # Of one operation, by the hash of each operand: the operands, the result, and a weak reference to
 # the ShapeEnv.
 Entry = tuple[Any, Any, Any, Callable[[], Any]]
