@@ -125,27 +125,32 @@ def test_renamed_parameter_costs_only_its_hook(run, monkeypatch):
     assert "gaps" not in run.dumps()[1]
 
 
+def give_new_keyword(monkeypatch, owner, name, callee):
+    """Puts `callee` under the hook, and above it a caller that adds the keyword `novelty`."""
+    monkeypatch.setattr(owner, name, callee)
+    activation.refresh()
+    hooked = getattr(owner, name)
+    caller = functools.wraps(hooked)(lambda *args, **more: hooked(*args, **more, novelty=name))
+    monkeypatch.setattr(owner, name, caller)
+
+
 def test_new_arguments_are_passed_on(run, monkeypatch):
     from torch._inductor.graph import GraphLowering
     from torch._inductor.scheduler import SchedulerNode
 
     got = []
 
-    def give_new_keyword(owner, name):
+    def extend(owner, name):
         original = inspect.unwrap(getattr(owner, name))
 
         def callee(self, *args, novelty):
             got.append(novelty)
             return original(self, *args)
 
-        monkeypatch.setattr(owner, name, callee)
-        activation.refresh()
-        hooked = getattr(owner, name)
-        caller = functools.wraps(hooked)(lambda *args: hooked(*args, novelty=name))
-        monkeypatch.setattr(owner, name, caller)
+        give_new_keyword(monkeypatch, owner, name, callee)
 
-    give_new_keyword(GraphLowering, "run")
-    give_new_keyword(SchedulerNode, "codegen")
+    extend(GraphLowering, "run")
+    extend(SchedulerNode, "codegen")
     assert compile_right().verdict == "valid"
     assert set(got) == {"run", "codegen"}
 
@@ -165,15 +170,8 @@ def test_busy_target_with_a_new_parameter_is_still_recorded(run, monkeypatch):
         got.add(novelty)
         return evaluate(self, orig_expr, *args, **kwargs)
 
-    def give_new_keyword(owner, name, callee):
-        monkeypatch.setattr(owner, name, callee)
-        activation.refresh()
-        hooked = getattr(owner, name)
-        caller = functools.wraps(hooked)(lambda *args, **more: hooked(*args, **more, novelty=name))
-        monkeypatch.setattr(owner, name, caller)
-
-    give_new_keyword(SymNode, "_mul", multiplying)
-    give_new_keyword(ShapeEnv, "evaluate_expr", evaluating)
+    give_new_keyword(monkeypatch, SymNode, "_mul", multiplying)
+    give_new_keyword(monkeypatch, ShapeEnv, "evaluate_expr", evaluating)
     assert compile_right().verdict == "valid"
     assert got == {"_mul", "evaluate_expr"}
     steps = run.dumps()[0]["steps"]
