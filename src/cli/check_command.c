@@ -147,15 +147,19 @@ static void print_reply(struct run *run, tv_verdict verdict, const char *text) {
     fflush(stdout);
 }
 
-static void print_crash(struct run *run, const char *path, const char *cause) {
+static void print_unread(struct run *run, const char *path, struct checked checked) {
     tv_graph *graph = tv_graph_create();
-    if (graph)
-        graph_fail(graph, TV_INVALID, "the checker ended while reading it: %s", cause);
+    if (graph && checked.is_overdue) {
+        graph_mark_unchecked(graph, "time ran out while it was read; --timeout gives it more");
+        run->assumptions_used = UINT64_MAX; /* Any of them may fit it. */
+    } else if (graph) {
+        graph_fail(graph, TV_INVALID, "the checker ended while reading it: %s", checked.cause);
+    }
     tv_result *result = tv_check(graph, NULL);
     char *text = render(run, result, path);
     if (!text)
         arena_fail(run->arena);
-    print_reply(run, TV_ERROR, text);
+    print_reply(run, tv_result_verdict(result), text);
     free(text);
     tv_result_destroy(result);
     tv_graph_destroy(graph);
@@ -169,7 +173,7 @@ static void print_verdict(void *context, size_t job, struct checked checked) {
     if (checked.text)
         print_reply(run, checked.verdict, checked.text);
     else
-        print_crash(run, run->paths.items[job], checked.cause);
+        print_unread(run, run->paths.items[job], checked);
 }
 
 /* An unknown or unchecked graph gives status 3 anyway. */

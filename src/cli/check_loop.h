@@ -16,6 +16,7 @@ struct checked {
     uint64_t notes;
     const char *cause; /* why there is no text */
     unsigned caveats;
+    bool is_overdue; /* the cause is that its time ran out */
 };
 
 struct check_loop {

@@ -3,9 +3,11 @@
 #define TV_CLI_COMMAND_H
 
 #include "base/arena.h"
+#include "base/clock.h"
 
 #include <tv/check.h>
 
+#include <math.h>
 #include <stdbool.h>
 
 enum exit_code { EXIT_FINE, EXIT_FOUND, EXIT_ERROR, EXIT_UNDECIDED };
@@ -60,6 +62,16 @@ void command_print_help(const struct command *command);
 
 static inline double seconds_or_default(double seconds) {
     return seconds > 0 ? seconds : TV_DEFAULT_TIMEOUT;
+}
+
+/* A limit that the user gives runs while the dumps are read. The default one starts after that, so
+ * that a large run still gets its answer; until then the deadline is infinite. */
+static inline double deadline_for_reading(double timeout) {
+    return timeout > 0 ? clock_seconds() + timeout : INFINITY;
+}
+/* Once they are read. It can be negative. */
+static inline double seconds_after_reading(double deadline) {
+    return isinf(deadline) ? TV_DEFAULT_TIMEOUT : deadline - clock_seconds();
 }
 
 #endif

@@ -23,9 +23,9 @@ enum { EXIT_OUT_OF_MEMORY = 12 };
 struct job {
     pid_t process;
     int channel;
-    double deadline; /* infinite until the first reply */
+    double deadline; /* the first reply may bring it forward */
     struct text received;
-    bool ended;
+    bool ended, is_overdue;
     int crash;
 };
 
@@ -75,7 +75,8 @@ static bool start(struct pool *pool) {
     struct job *job = &pool->jobs[pool->started];
     job->process = process;
     job->channel = ends[0];
-    job->deadline = INFINITY;
+    double seconds = pool->workers->seconds_in_all;
+    job->deadline = seconds > 0 ? clock_seconds() + seconds : INFINITY;
     pool->running[pool->running_count++] = pool->started++;
     return true;
 }
@@ -118,6 +119,7 @@ static void end(struct pool *pool, struct job *job, bool overdue) {
     }
     job->crash = overdue ? 0 : WIFSIGNALED(status) ? WTERMSIG(status) : -WEXITSTATUS(status);
     job->ended = true;
+    job->is_overdue = overdue;
     pool->ended++;
 }
 
@@ -161,8 +163,8 @@ static void deliver(struct pool *pool) {
         progress_clear(workers->job_count);
         workers->finish(workers->context, pool->delivered,
                         (struct job_end){size ? &reply : NULL,
-                                         size ? job->received.bytes + sizeof reply : "",
-                                         job->crash});
+                                         size ? job->received.bytes + sizeof reply : "", job->crash,
+                                         job->is_overdue});
         if (job->received.bytes)
             arena_resize(job->received.arena, job->received.bytes, 0);
     }
@@ -196,6 +198,7 @@ bool workers_run(struct arena *arena, const struct workers *workers) {
 const char *job_end_cause(struct job_end ending) {
     return ending.crash > 0                      ? strsignal(ending.crash)
            : ending.crash == -EXIT_OUT_OF_MEMORY ? "out of memory"
+           : ending.is_overdue                   ? "time ran out; --timeout gives it more"
                                                  : "it failed";
 }
 
@@ -227,6 +230,6 @@ struct job_end worker_run_one(struct arena *arena, double seconds,
                               void (*work)(struct arena *arena, int channel, const void *context),
                               const void *context) {
     struct single_job job = {arena, work, context, .ending.text = ""};
-    workers_run(arena, &(struct workers){1, 1, seconds, work_alone, keep_ending, &job});
+    workers_run(arena, &(struct workers){1, 1, seconds, work_alone, keep_ending, &job, 0});
     return job.ending;
 }

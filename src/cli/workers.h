@@ -18,6 +18,7 @@ struct job_end {
     const struct reply *reply; /* NULL if it sent none */
     const char *text;
     int crash; /* the signal that ended it other than by our timeout, or minus its exit status */
+    bool is_overdue;
 };
 
 /* Why it crashed, or sent no reply. */
@@ -30,6 +31,7 @@ struct workers {
     void (*work)(void *context, size_t job, int channel);             /* in the worker */
     void (*finish)(void *context, size_t job, struct job_end ending); /* in order of jobs */
     void *context;
+    double seconds_in_all; /* from a job's start until it is ended; 0 for no limit */
 };
 
 /* False, after a message, if no process could be started. */

@@ -39,6 +39,8 @@ static void work_on_dump(struct arena *arena, int channel, const void *context) 
     const struct assignment *assignment = context;
     struct dump_job job = assignment->job;
     job.arena = job.output.arena = job.message.arena = arena;
+    if (job.options->timeout > 0) /* The first reply starts the clock. */
+        worker_reply(channel, EXIT_UNDECIDED, strlen(overdue), overdue);
     const char *error = dump_read(arena, job.path, DUMP_EVIDENCE, &job.dump);
     if (error) {
         worker_reply(channel, EXIT_ERROR, strlen(error), error);

@@ -5,9 +5,11 @@
 #include "cli/workers.h"
 
 #include <sha2.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 /* What a task gets beyond its time, to finish without the solver and write its answer. */
@@ -31,8 +33,28 @@ static const char *key_of(struct arena *arena, const struct compile *compile) {
                       digest);
 }
 
-bool load_run(struct arena *arena, const char *const *operands, uint32_t count, struct run *run,
-              text_list *unread) {
+static void end_overdue_reading(int signal_number) {
+    static const char message[] =
+        "tv-check: time ran out while the dumps were read; --timeout gives it more\n";
+    (void)signal_number;
+    ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
+    (void)written;
+    _exit(EXIT_ERROR);
+}
+
+/* The run is read in this process, and nothing is written before it is. */
+static void end_reading_at(double deadline) {
+    double seconds = fmax(deadline - clock_seconds(), 0.001);
+    struct itimerval timer = {0};
+    if (seconds < INT32_MAX)
+        timer.it_value = (struct timeval){(time_t)seconds, (suseconds_t)(fmod(seconds, 1) * 1e6)};
+    signal(SIGALRM, end_overdue_reading);
+    setitimer(ITIMER_REAL, &timer, NULL);
+}
+
+bool load_run(struct arena *arena, const char *const *operands, uint32_t count, double deadline,
+              struct run *run, text_list *unread) {
+    end_reading_at(deadline + GRACE_SECONDS);
     string_list paths = {0};
     struct interner named = {0}, seen = {0};
     bool whole = true;
@@ -55,11 +77,13 @@ bool load_run(struct arena *arena, const char *const *operands, uint32_t count, 
     if (whole && count && !paths.count)
         whole = complain("no dump was kept, and this command needs them all");
     run_arrange(arena, run);
+    end_reading_at(INFINITY);
     return whole;
 }
 
-bool read_run(struct arena *arena, const char *const *operands, uint32_t count, struct run *run) {
-    bool whole = load_run(arena, operands, count, run, NULL);
+bool read_run(struct arena *arena, const char *const *operands, uint32_t count, double deadline,
+              struct run *run) {
+    bool whole = load_run(arena, operands, count, deadline, run, NULL);
     run_index(arena, run);
     return whole;
 }

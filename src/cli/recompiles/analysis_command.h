@@ -11,11 +11,13 @@ extern const struct command explain_command, cover_command, plan_command, diff_c
 typedef void page_writer(struct page *page, const void *subject);
 
 /* Reads the dumps that the operands name. False, after a message for each, if some cannot be read;
- * the run then has the others. Their paths go to `unread` unless that is NULL. */
-bool load_run(struct arena *arena, const char *const *operands, uint32_t count, struct run *run,
-              text_list *unread);
+ * the run then has the others. Their paths go to `unread` unless that is NULL. Soon after the
+ * deadline, the command ends with a message. */
+bool load_run(struct arena *arena, const char *const *operands, uint32_t count, double deadline,
+              struct run *run, text_list *unread);
 /* The same, and then run_index(). */
-bool read_run(struct arena *arena, const char *const *operands, uint32_t count, struct run *run);
+bool read_run(struct arena *arena, const char *const *operands, uint32_t count, double deadline,
+              struct run *run);
 
 struct answerer {
     int channel;

@@ -35,7 +35,8 @@ static enum exit_code cover(struct arena *arena, const struct arguments *argumen
     const struct options *options = arguments->settings;
     struct job job = {.options = options, .report.all = options->all};
     enum exit_code code = EXIT_ERROR;
-    if (read_ranged_run(arena, &arguments->operands, &options->asked, &job.run, &job.report.plan)) {
+    if (read_ranged_run(arena, &arguments->operands, &options->asked, options->timeout, &job.run,
+                        &job.report.plan)) {
         job.report.processes = job.run.processes.count;
         double seconds = seconds_or_default(options->timeout) * job.report.plan.functions.count;
         code = print_bounded(arena, (struct bounded_task){work, &job, .seconds = seconds});

@@ -43,17 +43,17 @@ static enum exit_code diff(struct arena *arena, const struct arguments *argument
         return EXIT_ERROR;
     }
     struct job job = {.options = arguments->settings};
+    double deadline = deadline_for_reading(job.options->timeout);
     bool ready = true;
     for (uint32_t i = 0; i < operands->count; i++)
-        ready &= read_run(arena, &operands->items[i], 1, &job.runs[i]) &&
+        ready &= read_run(arena, &operands->items[i], 1, deadline, &job.runs[i]) &&
                  has_forward_graph(&job.runs[i], operands->items[i]);
     if (ready && operands->count == 1 && job.runs[0].processes.count < 2)
         ready = complain("%s holds one run; name another to compare it with", operands->items[0]);
     enum exit_code code = EXIT_ERROR;
     if (ready)
         code = print_bounded(
-            arena,
-            (struct bounded_task){work, &job, .seconds = seconds_or_default(job.options->timeout)});
+            arena, (struct bounded_task){work, &job, .seconds = seconds_after_reading(deadline)});
     run_destroy(&job.runs[0]);
     run_destroy(&job.runs[1]);
     return code;
@@ -63,8 +63,7 @@ static enum exit_code diff(struct arena *arena, const struct arguments *argument
 
 static const struct option table[] = {
     {"json", 0, OPTION_FLAG, NULL, AT(json), "print one JSON object"},
-    {"timeout", 0, OPTION_SECONDS, "SECONDS", AT(timeout),
-     "time for proving guards equal (default 10)"},
+    {"timeout", 0, OPTION_SECONDS, "SECONDS", AT(timeout), "time for the comparison (default 10)"},
     {0},
 };
 

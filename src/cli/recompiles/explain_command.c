@@ -38,12 +38,13 @@ static enum exit_code explain(struct arena *arena, const struct arguments *argum
         return EXIT_ERROR;
     }
     struct job job = {.options = options};
-    bool whole = read_run(arena, arguments->operands.items, arguments->operands.count, &job.run);
+    double deadline = deadline_for_reading(options->timeout);
+    bool whole =
+        read_run(arena, arguments->operands.items, arguments->operands.count, deadline, &job.run);
     enum exit_code code = EXIT_ERROR;
     if (job.run.compiles.count)
         code = print_bounded(
-            arena,
-            (struct bounded_task){work, &job, .seconds = seconds_or_default(options->timeout)});
+            arena, (struct bounded_task){work, &job, .seconds = seconds_after_reading(deadline)});
     run_destroy(&job.run);
     return whole ? code : EXIT_ERROR;
 }

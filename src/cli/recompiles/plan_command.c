@@ -37,7 +37,8 @@ static enum exit_code plan(struct arena *arena, const struct arguments *argument
                               : options->limit < INT32_MAX ? (uint32_t)options->limit
                                                            : INT32_MAX;
     enum exit_code code = EXIT_ERROR;
-    if (read_ranged_run(arena, &arguments->operands, &options->asked, &job.run, &report->asked)) {
+    if (read_ranged_run(arena, &arguments->operands, &options->asked, options->timeout, &job.run,
+                        &report->asked)) {
         uint32_t count = report->asked.functions.count;
         report->functions = arena_alloc(arena, (count + 1) * sizeof *report->functions);
         for (uint32_t i = 0; i < count; i++)

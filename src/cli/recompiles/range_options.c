@@ -13,14 +13,15 @@ static bool read_request(const struct range_options *options, struct cover_reque
 }
 
 bool read_ranged_run(struct arena *arena, const string_list *operands,
-                     const struct range_options *options, struct run *run,
+                     const struct range_options *options, double timeout, struct run *run,
                      struct cover_plan *plan) {
     if (!operands->count)
         return complain("name a dump or a folder of dumps; --help says more");
     struct cover_request request = {arena, .function = options->function};
-    bool is_read = read_request(options, &request) &&
-                   read_run(arena, operands->items, operands->count, run) &&
-                   cover_plan_for(&request, run, plan);
+    bool is_read =
+        read_request(options, &request) &&
+        read_run(arena, operands->items, operands->count, deadline_for_reading(timeout), run) &&
+        cover_plan_for(&request, run, plan);
     if (request.problem)
         complain("%s", request.problem);
     return is_read;

@@ -22,7 +22,8 @@ struct range_options {
 
 /* False after a message. Destroy the run and the plan either way. */
 bool read_ranged_run(struct arena *arena, const string_list *operands,
-                     const struct range_options *options, struct run *run, struct cover_plan *plan);
+                     const struct range_options *options, double timeout, struct run *run,
+                     struct cover_plan *plan);
 enum exit_code coverage_status(enum coverage coverage);
 
 #endif

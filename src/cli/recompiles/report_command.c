@@ -160,7 +160,8 @@ static enum exit_code report(struct arena *arena, const struct arguments *argume
         return EXIT_ERROR;
     job.report.title = text_string(&title);
     text_list unread = {0};
-    bool whole = load_run(arena, operands->items, operands->count, &job.run, &unread);
+    bool whole = load_run(arena, operands->items, operands->count,
+                          deadline_for_reading(options->timeout), &job.run, &unread);
     for (uint32_t i = 0; i < unread.count; i++)
         VEC_PUSH(arena, job.report.dumps,
                  (struct checked_dump){unread.items[i].source, .verdict = TV_ERROR,
