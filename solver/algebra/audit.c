@@ -157,7 +157,8 @@ static enum answer ask(struct lemma *l, unsigned attempt) {
 
 void audit_check(struct algebra *al, uint32_t first, struct statement conclusion) {
     struct audit *audit = al->audit;
-    struct lemma l = {al, audit, al->logic, .depth = conclusion.kind == SAYS_RESULT};
+    enum depth first_depth = conclusion.kind == SAYS_RESULT ? CONCLUSIONS_DEFINED : AS_VARIABLES;
+    struct lemma l = {al, audit, al->logic, .depth = first_depth};
     build(&l, first, conclusion);
     logic_id whole = logic_all(l.logic, audit->conditions.items, audit->conditions.count);
     if (whole == LOGIC_FALSE || !id_set_add(l.logic->arena, &audit->lemmas, whole))
@@ -166,7 +167,8 @@ void audit_check(struct algebra *al, uint32_t first, struct statement conclusion
     for (; answer != ANSWER_NONE && l.depth <= EXPANDED && audit->tally->seconds_left > 0;
          l.depth++) {
         l.is_exact = l.depth == EXPANDED;
-        build(&l, first, conclusion);
+        if (l.depth != first_depth)
+            build(&l, first, conclusion);
         if ((answer = ask(&l, 0)) == ANSWER_UNKNOWN)
             answer = ask(&l, 1);
     }
