@@ -123,6 +123,7 @@ static void update_algebra(struct solver *s) {
         s->open_premise = LOGIC_TRUE;
         s->algebra_facts = 0;
         algebra_init(&s->algebra, &s->logic, &s->loop_indices, s->stats.fired);
+        s->algebra.may_assume_libm = s->may_assume_libm;
         s->algebra.audit = s->audit.tally ? &s->audit : NULL;
         s->audit.given.count = s->audit.premises.count = 0;
     }
@@ -224,7 +225,7 @@ enum answer solver_search(struct solver *s, struct query query, struct budget bu
     prepare_query(s, query);
     enum answer answer = smt_solve(s->smt, &s->slice, budget, &s->model);
     s->stats.queries++;
-    s->stats.assumes_libm |= answer == ANSWER_NONE && smt_assumed_libm(s->smt);
+    s->stats.z3_assumed_libm |= answer == ANSWER_NONE && smt_assumed_libm(s->smt);
     s->stats.smt_seconds += clock_seconds() - start;
     return answer;
 }

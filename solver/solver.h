@@ -10,15 +10,20 @@
 struct solver_stats {
     uint64_t fired[RULE_COUNT];
     size_t queries;
-    bool assumes_libm; /* in a proof */
+    bool z3_assumed_libm; /* in a proof */
     double algebra_seconds, smt_seconds;
 };
+
+static inline bool solver_assumed_libm(const struct solver_stats *stats) {
+    return stats->z3_assumed_libm || stats->fired[RULE_LIBM_ROOT];
+}
 
 struct solver {
     struct arena arena;
     struct logic logic;
     struct meanings meanings;
     struct id_set loop_indices; /* inputs that only premises bound; set before the first proof */
+    bool may_assume_libm;       /* set then too, and only where a report will say so */
     id_list facts;              /* in the order assumed */
     struct id_set fact_set;
     struct links links; /* of the facts, built on demand */

@@ -88,6 +88,7 @@ struct algebra {
     uint32_t epoch, last_epoch, open_scopes;
     bool contradiction;
     bool thorough;
+    bool may_assume_libm;  /* to be as good as expr/ieee.h says */
     int64_t work;          /* left for the present request */
     size_t size_limit;     /* of the arena, for the present request */
     int steps;             /* left for the present inequality */
@@ -207,12 +208,18 @@ poly_id reduce_by_equations(struct algebra *algebra, poly_id p);
 poly_id float_operation(struct algebra *algebra, enum logic_op op, poly_id a, poly_id b);
 /* (the code of a rounded quotient + offset) // the code of 1.0, if no rounding shows in it. */
 bool floor_of_quotient(struct algebra *algebra, poly_id p, poly_id *result);
+/* Whether p is the code of a result of `op`, plus what makes p // 1.0 its floor or its ceiling. */
+bool is_rounded_result(struct algebra *algebra, poly_id p, enum logic_op op, struct node *key,
+                       bool *is_ceiling);
 /* For the code of a rounded quotient: none, or one on each side. */
 uint32_t rounding_facts(struct algebra *algebra, atom_id atom, poly_id facts[2]);
 struct range float_range(struct algebra *algebra, struct node key);
 
 /* roots.c */
 bool root_of_square(struct algebra *algebra, poly_id code, poly_id *result);
+bool power_of_square(struct algebra *algebra, poly_id base, poly_id exponent, poly_id *result);
+/* (the code of a power + offset) // the code of 1.0, if a square root would give the same. */
+bool floor_of_power(struct algebra *algebra, poly_id p, poly_id *result);
 /* For the floor or the ceiling of a root: none, or one on each side. */
 uint32_t root_facts(struct algebra *algebra, atom_id quotient, poly_id facts[2]);
 

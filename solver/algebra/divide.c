@@ -199,7 +199,8 @@ static poly_id divide_by_positive(struct algebra *al, poly_id p, poly_id q) {
     if (faces_backward(al, p, q))
         return fire(al, RULE_DIVIDE_NEGATED,
                     poly_complement(polys, divide(al, poly_complement(polys, p), q)));
-    if (q == poly_constant(polys, al->logic->codes.one) && floor_of_quotient(al, p, &result))
+    if (q == poly_constant(polys, al->logic->codes.one) &&
+        (floor_of_quotient(al, p, &result) || floor_of_power(al, p, &result)))
         return result;
     if (divide_by_some_factor(al, p, q, &result))
         return fire(al, RULE_DIVIDE_BY_FACTOR, result);

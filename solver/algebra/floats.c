@@ -2,6 +2,7 @@
 #include "solver/algebra/algebra.h"
 #include "solver/float_code.h"
 
+#include <float.h>
 #include <math.h>
 
 static bool is_within(struct algebra *al, poly_id p, size_t bits) {
@@ -110,6 +111,8 @@ poly_id float_operation(struct algebra *al, enum logic_op op, poly_id a, poly_id
         return float_negation(al, a);
     if (op == L_FLOAT_SQRT && root_of_square(al, a, &code))
         return code;
+    if (op == L_FLOAT_POW && power_of_square(al, a, b, &code))
+        return code;
     if ((op == L_FLOAT_POW || op == L_POW_RAISES) && b == one)
         return fire(al, RULE_FLOAT_IDENTITY, op == L_FLOAT_POW ? a : POLY_ZERO);
     poly_id neutral = op == L_FLOAT_ADD ? POLY_ZERO : one;
@@ -126,6 +129,18 @@ poly_id float_operation(struct algebra *al, enum logic_op op, poly_id a, poly_id
     return fire(al, RULE_FLOAT_ROUNDS_ONCE, code);
 }
 
+bool is_rounded_result(struct algebra *al, poly_id p, enum logic_op op, struct node *key,
+                       bool *is_ceiling) {
+    atom_id atom;
+    integer coefficient, offset = poly_constant_term(&al->polys, p);
+    if (!poly_is_linear_in_one(&al->polys, p, &atom, &coefficient) || !int_is(coefficient, 1) ||
+        atom_kind(al, atom) != ATOM_OPAQUE || atom_key(al, atom).arg[2] != op)
+        return false;
+    *key = atom_key(al, atom);
+    *is_ceiling = int_is(int_sub(&al->integers, al->logic->codes.one, offset), 1);
+    return *is_ceiling || int_is(offset, 0);
+}
+
 /* float-floor-quotient
  *   matches  floor(a / b) or ceil(a / b)   with |a| <= 2**53 and 0 < b <= 2**1000
  *   gives    a // b or -(-a // b)
@@ -133,15 +148,12 @@ poly_id float_operation(struct algebra *al, enum logic_op op, poly_id a, poly_id
  * less than |a / b| * 2**-53. */
 bool floor_of_quotient(struct algebra *al, poly_id p, poly_id *result) {
     struct polys *polys = &al->polys;
-    atom_id atom;
-    integer coefficient, offset = poly_constant_term(polys, p);
-    if (!poly_is_linear_in_one(polys, p, &atom, &coefficient) || !int_is(coefficient, 1) ||
-        atom_kind(al, atom) != ATOM_OPAQUE || atom_key(al, atom).arg[2] != L_RATIO)
+    struct node key;
+    bool ceiling;
+    if (!is_rounded_result(al, p, L_RATIO, &key, &ceiling))
         return false;
-    bool ceiling = int_is(int_sub(&al->integers, al->logic->codes.one, offset), 1);
-    poly_id a = atom_key(al, atom).arg[0], b = atom_key(al, atom).arg[1];
-    if ((!ceiling && !int_is(offset, 0)) || prove_sign(al, b) <= 0 ||
-        !is_within(al, a, DOUBLE_BITS) || !is_within(al, b, 1000))
+    poly_id a = key.arg[0], b = key.arg[1];
+    if (prove_sign(al, b) <= 0 || !is_within(al, a, DOUBLE_BITS) || !is_within(al, b, 1000))
         return false;
     *result = ceiling ? poly_neg(polys, divide(al, poly_neg(polys, a), b)) : divide(al, a, b);
     fire(al, RULE_FLOAT_FLOOR_QUOTIENT, *result);
@@ -261,12 +273,22 @@ static struct span span_of(struct algebra *al, struct node key) {
     bool natural = op == L_FLOAT_MOD        ? b.lo >= 0
                    : op == L_FLOAT_FLOORDIV ? a.lo >= 0 && b.lo >= 0
                                             : op != L_FLOAT_LIBM && a.lo >= 0;
-    return (struct span){natural ? 0 : -INFINITY, nan ? NAN : INFINITY};
+    /* Python raises where a power of finite floats overflows. */
+    double most = op == L_FLOAT_POW && !has_infinity(a) && !has_infinity(b) ? DBL_MAX : INFINITY;
+    return (struct span){natural ? 0 : -INFINITY, nan ? NAN : most};
+}
+
+/* A root of a float that is not negative is real, and far from overflow. */
+static bool may_raise(struct algebra *al, struct node key) {
+    if (key.arg[2] != L_POW_RAISES)
+        return true;
+    struct span exponent = span_of_code(al, key.arg[1]);
+    return !(span_of_code(al, key.arg[0]).lo >= 0 && exponent.lo >= 0 && exponent.hi <= 0.5);
 }
 
 struct range float_range(struct algebra *al, struct node key) {
     if (key.arg[2] >= L_POW_RAISES)
-        return (struct range){int_small(0), int_small(1), true, true};
+        return (struct range){int_small(0), int_small(may_raise(al, key)), true, true};
     struct span span = span_of(al, key);
     return (struct range){float_encode(&al->integers, &al->logic->codes, span.lo),
                           float_encode(&al->integers, &al->logic->codes, span.hi), true, true};

@@ -1,5 +1,7 @@
 /* Square roots of whole numbers. */
+#include "expr/ieee.h"
 #include "solver/algebra/algebra.h"
+#include "solver/float_code.h"
 
 #include <math.h>
 
@@ -32,22 +34,48 @@ bool root_of_square(struct algebra *al, poly_id code, poly_id *result) {
     return true;
 }
 
+static bool is_root_by_libm(struct algebra *al, poly_id exponent) {
+    return al->may_assume_libm &&
+           exponent ==
+               poly_constant(&al->polys, int_power_of_two(&al->integers, FLOAT_UNIT_BITS - 1));
+}
+
+/* libm-root: (p * p) ** 0.5 is |p| too, since pow is exact where its result is a float. */
+bool power_of_square(struct algebra *al, poly_id base, poly_id exponent, poly_id *result) {
+    if (!is_root_by_libm(al, exponent) || !root_of_square(al, base, result))
+        return false;
+    fire(al, RULE_LIBM_ROOT, *result);
+    return true;
+}
+
+/* libm-root: for a whole n up to 2**48, n ** 0.5 has the floor and the ceiling of sqrt(n). A root
+ * that is not whole is over 2**-25 from any integer, and pow is off by at most 2**-26. */
+bool floor_of_power(struct algebra *al, poly_id p, poly_id *result) {
+    struct polys *polys = &al->polys;
+    struct node power;
+    bool is_ceiling;
+    poly_id n;
+    if (!is_rounded_result(al, p, L_FLOAT_POW, &power, &is_ceiling) ||
+        !is_root_by_libm(al, power.arg[1]) ||
+        !is_whole_below(al, power.arg[0], LIBM_GOOD_BITS - 2, &n))
+        return false;
+    poly_id root = operate_opaquely(al, L_FLOAT_SQRT, power.arg[0], POLY_ZERO);
+    poly_id offset = poly_constant(polys, poly_constant_term(polys, p));
+    *result = divide(al, poly_add(polys, root, offset), poly_constant(polys, al->logic->codes.one));
+    fire(al, RULE_LIBM_ROOT, *result);
+    return true;
+}
+
 /* float-root-bounds: up to 2**52, the root of a whole n that is no square does not round to an
  * integer. So its floor t has t * t <= n < (t + 1) * (t + 1), and its ceiling likewise. */
 uint32_t root_facts(struct algebra *al, atom_id quotient, poly_id facts[2]) {
     struct polys *polys = &al->polys;
-    integer one = al->logic->codes.one, coefficient;
-    struct node key = atom_key(al, quotient);
-    atom_id root;
+    struct node key = atom_key(al, quotient), root;
+    bool is_ceiling;
     poly_id n, t = al->atoms.items[quotient].poly;
-    if (!poly_is_linear_in_one(polys, key.arg[0], &root, &coefficient) || !int_is(coefficient, 1) ||
-        atom_kind(al, root) != ATOM_OPAQUE || atom_key(al, root).arg[2] != L_FLOAT_SQRT ||
-        key.arg[1] != poly_constant(polys, one))
-        return 0;
-    integer offset = poly_constant_term(polys, key.arg[0]);
-    bool is_ceiling = int_is(int_sub(&al->integers, one, offset), 1);
-    if ((!is_ceiling && !int_is(offset, 0)) ||
-        !is_whole_below(al, atom_key(al, root).arg[0], DOUBLE_BITS - 1, &n))
+    if (!is_rounded_result(al, key.arg[0], L_FLOAT_SQRT, &root, &is_ceiling) ||
+        key.arg[1] != poly_constant(polys, al->logic->codes.one) ||
+        !is_whole_below(al, root.arg[0], DOUBLE_BITS - 1, &n))
         return 0;
     /* From t * t, n is less than the step to the next square. For a ceiling of 0 there is none. */
     poly_id excess = poly_sub(polys, n, multiply(al, t, t));

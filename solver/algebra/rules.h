@@ -32,6 +32,7 @@
     X(FLOAT_ERROR, "float-error")                                                                  \
     X(FLOAT_ROOT_OF_SQUARE, "float-root-of-square")                                                \
     X(FLOAT_ROOT_BOUNDS, "float-root-bounds")                                                      \
+    X(LIBM_ROOT, "libm-root")                                                                      \
     X(SUBSTITUTE, "substitute")                                                                    \
     X(SUBSTITUTE_MULTIPLE, "substitute-multiple")                                                  \
     X(EXCLUDE_END, "exclude-end")                                                                  \

@@ -124,6 +124,7 @@ static void run_stages(struct checker *c) {
     report_progress(c);
     trial_init(&c->trial, &c->arena, c->graph);
     solver_init(&c->inquiry.solver, &result->escape, &c->graph->terms);
+    c->inquiry.solver.may_assume_libm = true;
     c->inquiry.solver.audit.tally = result->is_audited ? &result->audit : NULL;
     c->search = view_for_searches(c);
     examine_traced_call(c);
@@ -177,7 +178,6 @@ tv_result *tv_check(const tv_graph *graph, const tv_options *options) {
     c.inquiry.deadline = c.start + (c.options.timeout > 0 ? c.options.timeout : TV_DEFAULT_TIMEOUT);
     c.inquiry.before_query = report_progress;
     c.inquiry.context = &c;
-    c.inquiry.may_assume_libm = true;
     c.arena.escape = result->arena.escape = &result->escape;
     integer_store_init(&result->integers, &result->arena);
     result->traced_failure.step = NO_STEP;

@@ -17,7 +17,7 @@ enum answer inquiry_ask(struct inquiry *inquiry, struct query query, unsigned ef
     double seconds = fmin(inquiry->query_seconds, inquiry->deadline - clock_seconds());
     enum answer answer =
         solver_search(&inquiry->solver, query,
-                      (struct budget){effort, seconds, attempt, inquiry->may_assume_libm});
+                      (struct budget){effort, seconds, attempt, inquiry->solver.may_assume_libm});
     inquiry_has_time(inquiry);
     return answer;
 }

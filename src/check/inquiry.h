@@ -8,7 +8,6 @@ struct inquiry {
     struct solver solver;
     double deadline, query_seconds;
     bool out_of_time;
-    bool may_assume_libm; /* only where the report will say so */
     /* Z3 may not come back, so this is the moment to report progress. */
     void (*before_query)(void *context);
     void *context;

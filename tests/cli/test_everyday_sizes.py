@@ -16,6 +16,13 @@ WITH_LIBM = [
     ("math.ceil(math.log2(n + m)) == (n + m - 1).bit_length()",),
     ("2.0 ** math.floor(math.log2(n / 8)) * 8 <= n",),
     ("2 ** int(math.log2(n)) == n", POWER),
+    ("int(n ** 0.5) ** 2 <= n",),
+    ("(int(n ** (1 / 2)) + 1) ** 2 > n",),
+    ("math.ceil((n + m) ** 0.5) ** 2 >= n + m",),
+    ("int(n ** 0.5) == int(math.sqrt(n))",),
+    ("int((m * m) ** 0.5) == m",),
+    ("round((m * m) ** 0.5) == m",),
+    ("int((n - 1) ** 0.5) == m", "n == m * m + 1"),
 ]
 EXACT = [
     ("int(math.sqrt(m * m)) == m",),
@@ -40,6 +47,8 @@ FALSE = [
     ("2 ** math.ceil(math.log2(n)) > n",),
     ("int(math.sqrt(n)) ** 2 == n",),
     ("int(n ** 0.5) ** 2 >= n",),
+    ("math.ceil(n ** 0.5) ** 2 > n",),
+    ("int(n ** 0.75) ** 2 <= n",),
     ("int(i * (n / m)) < n", "i <= m"),
     ("int(i * (n / m)) < n - 1", "i < m"),
     ("math.ceil(math.sqrt(n)) ** 2 > n",),
@@ -80,6 +89,15 @@ def test_nothing_is_proved_where_rounding_makes_it_false(claim, low, high):
     assert not all(eval(claim, {"math": math, "n": n}) for n in (low + 1, low + 2**27) if n <= high)
     content = dump([(claim, "True")], inputs=[{"symbol": "n", "min": low, "max": high}])
     assert check(content, "--timeout", "3")["verdict"] != "valid"
+
+
+def test_nothing_is_proved_where_a_libm_as_bad_as_is_allowed_makes_it_false():
+    n = 2**50 - 1
+    assert int(math.sqrt(n)) ** 2 <= n < int(math.sqrt(n) + 4 * math.ulp(math.sqrt(n))) ** 2
+    content = dump(
+        [("int(n ** 0.5) ** 2 <= n", "True")], inputs=[{"symbol": "n", "min": 1, "max": n}]
+    )
+    assert check(content, "--timeout", "1")["verdict"] == "unknown"
 
 
 def test_this_libm_is_as_good_as_is_assumed():

@@ -128,6 +128,11 @@ RULES = {
         Claim("", "int(math.sqrt(a * a))", "a"),
         z3_proves_it=False,
     ),
+    "libm-root": Rule(
+        Claim("-99 < a < 99", "int((a * a) ** 0.5)", "abs(a)"),
+        Claim("-99 < a < 99", "int((a * a * a * a) ** 0.25)", "a * a"),
+        z3_proves_it=False,
+    ),
     "float-root-bounds": Rule(
         Claim("0 <= a <= 4503599627370496", "int(math.sqrt(a)) * int(math.sqrt(a)) <= a", "True"),
         Claim("0 <= a <= 4503599627370496", "int(math.sqrt(a)) * int(math.sqrt(a)) < a", "True"),

@@ -32,6 +32,7 @@ static bool prove_dump(const char *path) {
     if (tv_graph_error(graph) || setjmp(escape))
         return false;
     solver_init(&solver, &escape, &graph->terms);
+    solver.may_assume_libm = true;
     prove_steps(&solver, graph);
     solver_destroy(&solver);
     tv_graph_destroy(graph);

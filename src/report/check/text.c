@@ -70,7 +70,7 @@ static void write_caveats(struct page *page, const struct report *report) {
     const tv_graph *graph = report->graph;
     if (report->result->assumes_exact_floats && !report->result->model)
         say(page, "; not for integers beyond 2**53 that become floats");
-    if (report->result->solver.assumes_libm && !report->result->model)
+    if (solver_assumed_libm(&report->result->solver) && !report->result->model)
         say(page, "; taking libm's log2 and pow to be within 4 ulps, and exact where they can be");
     const char *lead = "; assuming ";
     for (uint32_t i = 0; i < graph->conditions.count; i++) {
