@@ -9,7 +9,7 @@ from torch.fx.experimental.sym_node import SymNode
 from torch.fx.experimental.symbolic_shapes import ShapeEnv
 from torch.utils._sympy.value_ranges import ValueRanges
 from tvcheck.claims.trace import Trace
-from tvcheck.patching import activation
+from tvcheck.patching import activation, repeats
 
 N = sympy.Symbol("n", integer=True, positive=True)
 
@@ -77,6 +77,27 @@ def test_operand_that_only_shares_a_hash_is_no_repeat(shape_env):
     for each in bounds:
         size.node.gt(size.node.wrap_int(each))
     assert [claim.expr.operands[1] for claim in trace.section.claims] == bounds
+
+
+def test_fault_in_remembering_reaches_neither_the_job_nor_the_record(shape_env, monkeypatch):
+    monkeypatch.setattr(repeats, "remember", lambda *_: 1 / 0)
+    trace, size = Trace(shape_env, "dynamo"), size_in(shape_env)
+    assert [(size * 3).node.hint for _ in range(2)] == [15, 15]
+    assert (results(trace.section), trace.fault) == ([3 * N], None)
+
+
+def test_expression_that_keeps_no_hash_is_claimed(shape_env):
+    class Forgetful(sympy.Symbol):
+        __slots__ = ()
+        _mhash = property(fset=lambda *_: None)
+
+        def __hash__(self):
+            return hash(self.name)
+
+    symbol = Forgetful("m", integer=True, positive=True)
+    trace, size = Trace(shape_env, "dynamo"), torch.SymInt(SymNode(symbol, shape_env, int, 5))
+    assert [(size * 3).node.hint for _ in range(2)] == [15, 15]
+    assert (results(trace.section), trace.fault) == ([3 * symbol], None)
 
 
 def test_repeats_and_constant_conditions_reach_no_handler(shape_env):

@@ -3,6 +3,7 @@
 They pass each call on whole, and keep a handler's own faults from the job.
 """
 
+import contextlib
 import functools
 import importlib
 import sys
@@ -121,11 +122,12 @@ def _operation_wrapper(patch: Patch, original: Function) -> Function:
             if self.shape_env._suppress_guards_tls() and patch.wrapper is wrapper:
                 patch.calls += 1
                 return result
-        except AttributeError:  # A ragged size has no expression.
+        except Exception:  # as for a ragged size, which has no expression
             pass
         subject = patch.subject(wrapper, self)
         if subject is not None and patch.tell(subject, result, self, other):
-            repeats.remember(known, self, other, result)
+            with contextlib.suppress(Exception):  # The handler then gets its repeats too.
+                repeats.remember(known, self, other, result)
         return result
 
     return wrapper
