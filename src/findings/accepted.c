@@ -68,9 +68,11 @@ static void sort(struct accepted *accepted) {
 
 struct accepted_entry *accepted_add(struct arena *arena, struct accepted *accepted,
                                     const char *id) {
-    append(arena, accepted, id);
-    sort(accepted);
-    return accepted_find(accepted, id);
+    struct accepted_entry *place = append(arena, accepted, id), added = *place;
+    for (; place > accepted->entries.items && by_id(place - 1, &added) > 0; place--)
+        *place = place[-1];
+    *place = added;
+    return place;
 }
 
 struct reading {
