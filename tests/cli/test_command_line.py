@@ -148,12 +148,13 @@ def test_the_timeout_holds_before_an_analysis_has_any_answer(tmp_path):
         (["cover", "--range", "n=1..9"], 2),
         (["plan", "--range", "n=1..9"], 2),
         (["report"], 2),
+        (["next-call"], 2),
     ],
     ids=lambda each: each[0] if isinstance(each, list) else "",
 )
 def test_a_timeout_that_is_given_holds_while_a_dump_is_read(tmp_path, command, status):
     os.mkfifo(tmp_path / "endless.json")
-    done = run(*command, "--timeout", "0.1", "endless.json", cwd=tmp_path)
+    done = run(*command, "--timeout", "0.01", "endless.json", cwd=tmp_path)
     assert done.returncode == status and "time ran out" in done.stdout + done.stderr
     assert os.listdir(tmp_path) == ["endless.json"]
 

@@ -42,9 +42,8 @@ static void end_overdue_reading(int signal_number) {
     _exit(EXIT_ERROR);
 }
 
-/* The run is read in this process, and nothing is written before it is. */
-static void end_reading_at(double deadline) {
-    double seconds = fmax(deadline - clock_seconds(), 0.001);
+void limit_reading(double deadline) {
+    double seconds = fmax(deadline + GRACE_SECONDS - clock_seconds(), 0.001);
     struct itimerval timer = {0};
     if (seconds < INT32_MAX)
         timer.it_value = (struct timeval){(time_t)seconds, (suseconds_t)(fmod(seconds, 1) * 1e6)};
@@ -54,7 +53,7 @@ static void end_reading_at(double deadline) {
 
 bool load_run(struct arena *arena, const char *const *operands, uint32_t count, double deadline,
               struct run *run, text_list *unread) {
-    end_reading_at(deadline + GRACE_SECONDS);
+    limit_reading(deadline);
     string_list paths = {0};
     struct interner named = {0}, seen = {0};
     bool whole = true;
@@ -77,7 +76,7 @@ bool load_run(struct arena *arena, const char *const *operands, uint32_t count, 
     if (whole && count && !paths.count)
         whole = complain("no dump was kept, and this command needs them all");
     run_arrange(arena, run);
-    end_reading_at(INFINITY);
+    limit_reading(INFINITY);
     return whole;
 }
 

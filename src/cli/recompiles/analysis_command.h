@@ -10,9 +10,12 @@ extern const struct command explain_command, cover_command, plan_command, diff_c
 
 typedef void page_writer(struct page *page, const void *subject);
 
-/* Reads the dumps that the operands name. False, after a message for each, if some cannot be read;
- * the run then has the others. Their paths go to `unread` unless that is NULL. Soon after the
- * deadline, the command ends with a message. */
+/* A run is read in this process, before anything is written. Soon after the deadline, this ends the
+ * command with a message; an infinite one lifts the limit. */
+void limit_reading(double deadline);
+/* Reads the dumps that the operands name, under that limit. False, after a message for each, if
+ * some cannot be read; the run then has the others. Their paths go to `unread` unless that is NULL.
+ */
 bool load_run(struct arena *arena, const char *const *operands, uint32_t count, double deadline,
               struct run *run, text_list *unread);
 /* The same, and then run_index(). */

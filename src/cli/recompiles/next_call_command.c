@@ -45,9 +45,13 @@ static enum exit_code next_call(struct arena *arena, const struct arguments *arg
     const struct options *options = arguments->settings;
     struct job job = {.seconds = seconds_or_default(options->timeout)};
     enum exit_code code = EXIT_ERROR;
-    if (arguments->operands.count != 1)
-        complain("name one file of trials, or - for standard input; --help says more");
-    else if (read_job(arena, arguments->operands.items[0], &job))
+    limit_reading(deadline_for_reading(SEARCHES * options->timeout));
+    bool is_read =
+        arguments->operands.count == 1
+            ? read_job(arena, arguments->operands.items[0], &job)
+            : complain("name one file of trials, or - for standard input; --help says more");
+    limit_reading(INFINITY);
+    if (is_read)
         code = print_bounded(arena,
                              (struct bounded_task){work, &job, .seconds = SEARCHES * job.seconds});
     run_destroy(&job.run);
