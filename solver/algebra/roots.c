@@ -34,8 +34,9 @@ bool root_of_square(struct algebra *al, poly_id code, poly_id *result) {
     return true;
 }
 
+/* Not in the first, quick attempt, so that most proofs that can do without the assumption do. */
 static bool is_root_by_libm(struct algebra *al, poly_id exponent) {
-    return al->may_assume_libm &&
+    return al->may_assume_libm && al->thorough &&
            exponent ==
                poly_constant(&al->polys, int_power_of_two(&al->integers, FLOAT_UNIT_BITS - 1));
 }

@@ -26,6 +26,7 @@ WITH_LIBM = [
 ]
 EXACT = [
     ("int(math.sqrt(m * m)) == m",),
+    ("int(n ** 0.5) * (m + 1) - int(n ** 0.5) == m * int(n ** 0.5)",),
     ("math.sqrt(4 * (n - 9) ** 2) == 2 * abs(n - 9)",),
     ("(math.ceil(math.sqrt(n)) - 1) ** 2 < n",),
     ("int(math.sqrt(n)) ** 2 <= n",),
