@@ -208,9 +208,6 @@ poly_id reduce_by_equations(struct algebra *algebra, poly_id p);
 poly_id float_operation(struct algebra *algebra, enum logic_op op, poly_id a, poly_id b);
 /* (the code of a rounded quotient + offset) // the code of 1.0, if no rounding shows in it. */
 bool floor_of_quotient(struct algebra *algebra, poly_id p, poly_id *result);
-/* Whether p is the code of a result of `op`, plus what makes p // 1.0 its floor or its ceiling. */
-bool is_rounded_result(struct algebra *algebra, poly_id p, enum logic_op op, struct node *key,
-                       bool *is_ceiling);
 /* For the code of a rounded quotient: none, or one on each side. */
 uint32_t rounding_facts(struct algebra *algebra, atom_id atom, poly_id facts[2]);
 struct range float_range(struct algebra *algebra, struct node key);
@@ -224,6 +221,10 @@ bool floor_of_power(struct algebra *algebra, poly_id p, poly_id *result);
 uint32_t root_facts(struct algebra *algebra, atom_id quotient, poly_id facts[2]);
 
 /* float_forms.c */
+bool is_result_of(struct algebra *algebra, poly_id code, enum logic_op op, struct node *key);
+/* Whether p is the code of a result of `op`, plus what makes p // 1.0 its floor or its ceiling. */
+bool is_rounded_result(struct algebra *algebra, poly_id p, enum logic_op op, struct node *key,
+                       bool *is_ceiling);
 poly_id float_unresolved(struct algebra *algebra, enum logic_op op, poly_id a, poly_id b);
 poly_id float_negation(struct algebra *algebra, poly_id code);
 /* Zero exactly where p is. */

@@ -16,14 +16,28 @@ static bool is_never_nan(struct algebra *al, poly_id code) {
     return prove_nonnegative(al, poly_sub(&al->polys, infinity, code));
 }
 
-static bool is_result_of(struct algebra *al, poly_id code, enum logic_op op, struct node *key) {
+static bool is_result_plus_constant(struct algebra *al, poly_id p, enum logic_op op,
+                                    struct node *key) {
     atom_id atom;
     integer coefficient;
-    if (!poly_is_linear_in_one(&al->polys, code, &atom, &coefficient) ||
-        al->atoms.items[atom].poly != code)
+    if (!poly_is_linear_in_one(&al->polys, p, &atom, &coefficient) || !int_is(coefficient, 1))
         return false;
     *key = atom_key(al, atom);
     return atom_kind(al, atom) == ATOM_OPAQUE && key->arg[2] == op;
+}
+
+bool is_result_of(struct algebra *al, poly_id code, enum logic_op op, struct node *key) {
+    return is_result_plus_constant(al, code, op, key) &&
+           int_is(poly_constant_term(&al->polys, code), 0);
+}
+
+bool is_rounded_result(struct algebra *al, poly_id p, enum logic_op op, struct node *key,
+                       bool *is_ceiling) {
+    if (!is_result_plus_constant(al, p, op, key))
+        return false;
+    integer offset = poly_constant_term(&al->polys, p);
+    *is_ceiling = int_is(int_sub(&al->integers, al->logic->codes.one, offset), 1);
+    return *is_ceiling || int_is(offset, 0);
 }
 
 poly_id float_unresolved(struct algebra *al, enum logic_op op, poly_id a, poly_id b) {

@@ -37,23 +37,17 @@ static bool exact_ratio(struct algebra *al, poly_id num, poly_id den, poly_id *c
 
 static poly_id rounded_ratio(struct algebra *al, poly_id num, poly_id den);
 
-/* Whether p is the result of a rounding, and so the code of a float. */
-static bool is_rounded(struct algebra *al, poly_id p) {
-    atom_id atom;
-    integer coefficient;
-    return poly_is_linear_in_one(&al->polys, p, &atom, &coefficient) &&
-           al->atoms.items[atom].poly == p && atom_kind(al, atom) == ATOM_OPAQUE &&
-           atom_key(al, atom).arg[2] == L_RATIO;
-}
-
 /* float-whole: the float nearest to an integer is a whole number, and converts back exactly.
  * Short of overflow, that number is the integer rounded as if it were a code. */
 static poly_id inexact_ratio(struct algebra *al, poly_id num, poly_id den) {
     integer one = al->logic->codes.one;
     if (den != POLY_ONE || !is_within(al, num, FLOAT_MAX_EXPONENT - 1))
         return float_unresolved(al, L_RATIO, num, den);
-    poly_id whole =
-        is_rounded(al, num) ? num : rounded_ratio(al, num, poly_constant(&al->polys, one));
+    struct node key;
+    /* The result of a rounding is the code of a float already. */
+    poly_id whole = is_result_of(al, num, L_RATIO, &key)
+                        ? num
+                        : rounded_ratio(al, num, poly_constant(&al->polys, one));
     return fire(al, RULE_FLOAT_WHOLE, poly_scale(&al->polys, whole, one));
 }
 
@@ -127,18 +121,6 @@ poly_id float_operation(struct algebra *al, enum logic_op op, poly_id a, poly_id
            : op == L_FLOAT_MUL ? rounded_ratio(al, multiply(al, a, b), multiply(al, one, one))
                                : rounded_ratio(al, a, b);
     return fire(al, RULE_FLOAT_ROUNDS_ONCE, code);
-}
-
-bool is_rounded_result(struct algebra *al, poly_id p, enum logic_op op, struct node *key,
-                       bool *is_ceiling) {
-    atom_id atom;
-    integer coefficient, offset = poly_constant_term(&al->polys, p);
-    if (!poly_is_linear_in_one(&al->polys, p, &atom, &coefficient) || !int_is(coefficient, 1) ||
-        atom_kind(al, atom) != ATOM_OPAQUE || atom_key(al, atom).arg[2] != op)
-        return false;
-    *key = atom_key(al, atom);
-    *is_ceiling = int_is(int_sub(&al->integers, al->logic->codes.one, offset), 1);
-    return *is_ceiling || int_is(offset, 0);
 }
 
 /* float-floor-quotient
