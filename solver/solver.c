@@ -223,6 +223,7 @@ static void prepare_query(struct solver *s, struct query query) {
 enum answer solver_search(struct solver *s, struct query query, struct budget budget) {
     double start = clock_seconds();
     prepare_query(s, query);
+    budget.may_assume_libm = s->may_assume_libm;
     enum answer answer = smt_solve(s->smt, &s->slice, budget, &s->model);
     s->stats.queries++;
     s->stats.z3_assumed_libm |= answer == ANSWER_NONE && smt_assumed_libm(s->smt);

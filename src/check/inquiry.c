@@ -15,9 +15,8 @@ enum answer inquiry_ask(struct inquiry *inquiry, struct query query, unsigned ef
         return ANSWER_UNKNOWN;
     inquiry->before_query(inquiry->context);
     double seconds = fmin(inquiry->query_seconds, inquiry->deadline - clock_seconds());
-    enum answer answer =
-        solver_search(&inquiry->solver, query,
-                      (struct budget){effort, seconds, attempt, inquiry->solver.may_assume_libm});
+    enum answer answer = solver_search(&inquiry->solver, query,
+                                       (struct budget){effort, seconds, .attempt = attempt});
     inquiry_has_time(inquiry);
     return answer;
 }
