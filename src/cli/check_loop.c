@@ -62,11 +62,8 @@ static void finish(void *context, size_t index, struct job_end ending) {
                  loop->paths.items[index], checked.cause);
     if (ending.reply)
         checked = (struct checked){(tv_verdict)(ending.reply->status % (1 << VERDICT_BITS)),
-                                   ending.text,
-                                   ending.reply->flags,
-                                   NULL,
-                                   (unsigned)ending.reply->status >> VERDICT_BITS,
-                                   false};
+                                   ending.text, ending.reply->flags,
+                                   .caveats = (unsigned)ending.reply->status >> VERDICT_BITS};
     loop->deliver(loop->context, index, checked);
 }
 
